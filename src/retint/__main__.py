@@ -1,0 +1,3 @@
+from retint.cli.main import main
+
+main()

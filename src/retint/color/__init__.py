@@ -1,0 +1,1 @@
+"""Color science as pure array functions."""

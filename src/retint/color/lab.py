@@ -1,0 +1,80 @@
+"""sRGB and CIELAB (D65), in float32.
+
+RGB runs from 0 to 1, lightness from 0 to 100, and chroma is the pair (a*, b*).
+"""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+# Always float32, which NumPy's type stubs lose track of in arithmetic.
+Floats = NDArray[np.floating[Any]]
+
+_XYZ_FROM_RGB = np.array(
+    [
+        [0.4124564, 0.3575761, 0.1804375],
+        [0.2126729, 0.7151522, 0.0721750],
+        [0.0193339, 0.1191920, 0.9503041],
+    ]
+)
+# Rows sum to one, so that XYZ is relative to white and gray has exactly no chroma.
+XYZ_FROM_RGB = (_XYZ_FROM_RGB / _XYZ_FROM_RGB.sum(axis=1, keepdims=True)).astype(np.float32)
+RGB_FROM_XYZ = np.linalg.inv(XYZ_FROM_RGB)
+KNEE = 6 / 29
+
+
+def linearize(encoded: ArrayLike) -> Floats:
+    """Undo the sRGB transfer curve."""
+    value = np.asarray(encoded, np.float32)
+    curved = ((value + 0.055) / 1.055) ** 2.4
+    return np.asarray(np.where(value > 0.04045, curved, value / 12.92))
+
+
+def encode(linear: ArrayLike) -> Floats:
+    """Apply the sRGB transfer curve, clipping to 0..1."""
+    value = np.asarray(linear, np.float32).clip(0, 1)
+    curved = 1.055 * value ** (1 / 2.4) - 0.055
+    return np.asarray(np.where(value > 0.0031308, curved, 12.92 * value))
+
+
+def compress(linear: Floats) -> Floats:
+    """CIELAB's cube root, with its linear toe."""
+    return np.where(linear > KNEE**3, np.cbrt(linear), linear / (3 * KNEE**2) + 4 / 29)
+
+
+def expand(compressed: Floats) -> Floats:
+    """The inverse of `compress`, written without branches because every output pixel passes."""
+    upper = np.maximum(compressed, np.float32(KNEE))
+    toe = compressed - upper
+    toe *= 3 * KNEE**2
+    toe += upper * upper * upper
+    return toe
+
+
+def luminance_to_lightness(luminance: Floats) -> Floats:
+    return 116 * compress(luminance) - 16
+
+
+def lightness_to_luminance(lightness: Floats) -> Floats:
+    return expand((lightness + 16) / 116)
+
+
+def rgb_to_lab(rgb: ArrayLike) -> Floats:
+    """Convert (..., 3) sRGB, as uint8, uint16 or floats in 0..1, to Lab."""
+    x, y, z = np.moveaxis(compress(linear_light(rgb) @ XYZ_FROM_RGB.T), -1, 0)
+    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+
+
+def linear_light(pixels: ArrayLike) -> Floats:
+    """Linear values of sRGB or gray pixels given as uint8, uint16 or floats in 0..1."""
+    values = np.asarray(pixels)
+    if values.dtype.kind == "f":
+        return linearize(values)
+    return _linear_table(values.dtype).take(values)
+
+
+@cache
+def _linear_table(dtype: np.dtype[np.unsignedinteger]) -> Floats:
+    return linearize(np.linspace(0, 1, np.iinfo(dtype).max + 1))

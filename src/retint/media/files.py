@@ -1,0 +1,34 @@
+"""Finding inputs, and writing outputs so that none is ever seen half written."""
+
+import os
+import secrets
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def walk(folder: Path, suffixes: Container[str]) -> Iterator[Path]:
+    """Yield the visible files below `folder` that have one of the lowercase `suffixes`."""
+
+    def fail(error: OSError) -> None:
+        raise error
+
+    for parent, folders, names in os.walk(folder, onerror=fail):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            if not name.startswith(".") and os.path.splitext(name)[1].lower() in suffixes:
+                yield Path(parent, name)
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Yield a hidden path beside `target`, which takes its name only if the block succeeds."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".retint-{secrets.token_hex(8)}{target.suffix}")
+    try:
+        yield partial
+        with partial.open("rb+") as written:
+            os.fsync(written.fileno())
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
