@@ -1,0 +1,1 @@
+"""Coloring many files."""

@@ -1,0 +1,49 @@
+"""Lines and progress on the terminal."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+LOG_SECONDS = 30
+
+
+def say(line: str) -> None:
+    print(_printable(line), flush=True)
+
+
+def complain(line: str) -> None:
+    print(_printable(line), file=sys.stderr, flush=True)
+
+
+def _printable(line: str) -> str:
+    """A file's name may hold line breaks, terminal codes or undecodable bytes."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, float, float], None]]:
+    """Yield a function of (stage, done, total): a bar on a terminal, and rare lines in a log."""
+    if not sys.stderr.isatty():
+        yield _Log().show
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=escape(_printable(stage)), completed=done, total=total
+        )
+
+
+class _Log:
+    def __init__(self) -> None:
+        self._last = time.monotonic()
+
+    def show(self, stage: str, done: float, total: float) -> None:
+        if time.monotonic() - self._last > LOG_SECONDS:
+            self._last = time.monotonic()
+            complain(f"{stage}: {done:.0f} of {total:.0f}")

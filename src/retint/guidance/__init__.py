@@ -1,0 +1,1 @@
+"""What people supply to steer the color."""

@@ -1,0 +1,1 @@
+"""Ways to find the chroma of a gray picture."""

@@ -1,0 +1,1 @@
+"""Retint's own model."""

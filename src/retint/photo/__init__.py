@@ -1,0 +1,1 @@
+"""Coloring one still picture."""

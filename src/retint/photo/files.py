@@ -1,0 +1,89 @@
+"""Colors one picture file into all the files asked of it."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from retint.color.pixels import Pixels, as_rgb
+from retint.errors import InputError
+from retint.media.read import StillFile
+from retint.media.write import write_still
+from retint.media.xmp import Provenance, recorded_recipe
+from retint.photo.canvas import Canvas
+from retint.photo.settings import Settings
+
+
+@dataclass(frozen=True)
+class PageTargets:
+    """Where one page goes: a result for each variant, and what was asked beside them."""
+
+    page: int
+    results: tuple[Path, ...]
+    comparison: Path | None = None
+    uncertainty: Path | None = None
+
+    def __iter__(self) -> Iterator[Path]:
+        yield from self.results
+        yield from filter(None, (self.comparison, self.uncertainty))
+
+
+def page_targets(
+    target: Path, page: int, variants: int, *, compare: bool, uncertainty: Path | None
+) -> PageTargets:
+    """The first page's first variant takes `target`; all other names derive from it."""
+    paged = f"-page{page + 1}" if page else ""
+
+    def named(path: Path, ending: str = "") -> Path:
+        return path.with_name(path.stem + paged + ending + path.suffix)
+
+    others = (named(target, f"-variant{number}") for number in range(2, variants + 1))
+    return PageTargets(
+        page,
+        (named(target), *others),
+        named(target, "-compare") if compare else None,
+        uncertainty and named(uncertainty),
+    )
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def recipe_of(path: Path) -> str | None:
+    """The recipe in a picture that Retint wrote, and None for any other file."""
+    try:
+        return recorded_recipe(StillFile(path).metadata.xmp)
+    except InputError:
+        return None
+
+
+def colorize_page(
+    file: StillFile,
+    targets: PageTargets,
+    settings: Settings,
+    provenance: Provenance,
+    *,
+    recolor: bool,
+) -> None:
+    """Write one page's files. Raises `AlreadyColorError` before writing any."""
+    still = file.read(targets.page)
+    canvas = Canvas(still.pixels, settings.method, recolor=recolor)
+    if targets.uncertainty:
+        tint = canvas.uncertainty_tint(settings.guidance(still.pixels))
+        write_still(targets.uncertainty, canvas.compose(tint), still.metadata, provenance)
+    for target, chroma in zip(targets.results, canvas.variants(settings), strict=True):
+        comparison = targets.comparison if target == targets.results[0] else None
+        result = canvas.compose(chroma, last=target == targets.results[-1] and not comparison)
+        write_still(target, result, still.metadata, provenance)
+        if comparison:
+            write_still(comparison, side_by_side(still.pixels, result), still.metadata, provenance)
+
+
+def side_by_side(source: Pixels, result: Pixels) -> Pixels:
+    both = np.concatenate([result, result], axis=1)
+    both[:, : source.shape[1], :3] = as_rgb(source)
+    return both

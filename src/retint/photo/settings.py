@@ -1,0 +1,135 @@
+"""A user's choices, parsed and checked once for any number of pictures."""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import TypedDict, Unpack
+
+import numpy as np
+
+from retint import __version__
+from retint.color.lab import Floats, rgb_to_lab
+from retint.color.monochrome import is_monochrome
+from retint.color.pixels import Pixels, as_rgb, reduce
+from retint.errors import InputError, UsageError
+from retint.guidance.colors import RGB, Color, Hint, HintLike, parse_hint, parse_palette
+from retint.guidance.marks import Marks
+from retint.guidance.strokes import find_strokes
+from retint.media.memory import Picture, load
+from retint.media.xmp import Provenance
+from retint.methods.contract import Guidance, Kind, Method
+from retint.methods.registry import MethodLike, find_method
+
+REFERENCE_PIXELS = 500_000
+MOST_SATURATION = 4
+
+
+class Steering(TypedDict, total=False):
+    """The keywords that steer a result. Each may be left out, or be None."""
+
+    strokes: "Picture | None"
+    hints: Sequence[HintLike] | None
+    reference: "Picture | Sequence[Picture] | None"
+    overall: bool | None
+    swatches: Sequence[str] | None
+    palette: str | Sequence[Color] | None
+    prompt: str | None
+    detector: str | None
+    variants: int | None
+    seed: int | None
+    saturation: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Settings:
+    method: Method
+    strokes: Pixels | None = None
+    hints: tuple[Hint, ...] = ()
+    references: tuple[Floats, ...] = ()
+    palette: tuple[RGB, ...] = ()
+    prompt: str = ""
+    detector: str | None = None
+    variants: int = 1
+    seed: int = 0
+    saturation: float = 1.0
+
+    @classmethod
+    def parse(cls, method: MethodLike, **steering: Unpack[Steering]) -> "Settings":
+        if unknown := sorted(steering.keys() - Steering.__optional_keys__):
+            raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+        strokes, palette = steering.get("strokes"), steering.get("palette")
+        variants, saturation = steering.get("variants"), steering.get("saturation")
+        return cls(
+            find_method(method),
+            strokes=None if strokes is None else load(strokes).pixels,
+            hints=tuple(map(parse_hint, steering.get("hints") or ())),
+            references=_load_references(steering.get("reference")),
+            palette=() if palette is None else parse_palette(palette),
+            prompt=steering.get("prompt") or "",
+            detector=steering.get("detector"),
+            variants=1 if variants is None else variants,
+            seed=steering.get("seed") or 0,
+            saturation=1.0 if saturation is None else float(saturation),
+        )
+
+    def __post_init__(self) -> None:
+        if not (math.isfinite(self.saturation) and 0 <= self.saturation <= MOST_SATURATION):
+            raise UsageError(f"saturation runs from 0 to {MOST_SATURATION}, not {self.saturation}")
+        if self.variants < 1 or self.seed < 0:
+            raise UsageError("variants must be 1 or more, and the seed 0 or more")
+        given = {
+            Kind.MARKS: self.strokes is not None or self.hints,
+            Kind.REFERENCE: self.references,
+            Kind.PALETTE: self.palette,
+            Kind.PROMPT: self.prompt,
+            Kind.VARIANTS: self.variants > 1,
+        }
+        self.method.description.check({kind for kind, present in given.items() if present})
+
+    def guidance(self, picture: Pixels) -> Guidance:
+        """The guidance for one picture's first variant."""
+        marks = Marks.from_hints(self.hints, picture.shape)
+        if self.strokes is not None:
+            marks = find_strokes(self.strokes, picture) + marks
+        return Guidance(
+            marks,
+            self.references,
+            palette=self.palette,
+            prompt=self.prompt,
+            detector=self.detector,
+            seed=self.seed,
+        )
+
+    def provenance(self, source_digest: str = "") -> Provenance:
+        """What to record in the result for the input with that hash."""
+        recipe = hashlib.sha256(f"{source_digest} {self.digest}".encode()).hexdigest()
+        return Provenance(self.method.description.name, self.method.description.trained, recipe)
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of everything here that shapes a result. The count of variants does not."""
+        values = [getattr(self, f.name) for f in fields(self) if f.name != "variants"]
+        return hashlib.sha256(repr([__version__, *map(_summary, values)]).encode()).hexdigest()
+
+
+def _summary(value: object) -> object:
+    if isinstance(value, Method):
+        return value.fingerprint()
+    if isinstance(value, np.ndarray):
+        return value.shape, hashlib.sha256(np.ascontiguousarray(value).data).hexdigest()
+    return [_summary(item) for item in value] if isinstance(value, tuple) else value
+
+
+def _load_references(references: "Picture | Sequence[Picture] | None") -> tuple[Floats, ...]:
+    if references is None:
+        return ()
+    if isinstance(references, str) or not isinstance(references, Sequence):
+        references = [references]
+    pictures = [reduce(load(reference).pixels, REFERENCE_PIXELS) for reference in references]
+    for number, picture in enumerate(pictures, 1):
+        if is_monochrome(picture):
+            which = f"reference {number}" if len(pictures) > 1 else "the reference"
+            raise InputError(f"{which} is monochrome; it must be a color picture")
+    return tuple(rgb_to_lab(as_rgb(picture)) for picture in pictures)
