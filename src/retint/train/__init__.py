@@ -1,0 +1,1 @@
+"""Training colorizers. Importing this package needs no PyTorch; `retint.train.run` does."""

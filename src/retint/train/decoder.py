@@ -1,0 +1,103 @@
+"""The built-in design's decoder: from the encoder's tokens to color, at four cells a token."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from retint.methods.builtin.encoder import FEATURES
+from retint.methods.builtin.spread import DESCRIPTOR_CHANNELS, OBJECT, PART
+from retint.train.transformer import Block
+
+WIDTH, MIDDLE, FINE = 192, 64, 40
+MIXTURE_COMPONENTS = 6
+CHROMA_UNIT = 20.0
+
+
+class Decoded(NamedTuple):
+    """Maps (N, channels, rows, columns). The mixture has half the others' rows and columns."""
+
+    raw: Tensor
+    boldness: Tensor
+    descriptors: Tensor
+    mixture: Tensor
+
+
+class Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.spatial, self.mix = nn.Conv2d(width, width, 3, 1, 1), nn.Conv2d(width, width, 1)
+
+    def forward(self, cells: Tensor) -> Tensor:
+        update: Tensor = self.mix(self.spatial(cells).relu())
+        return cells + update
+
+
+class Enlarge(nn.Linear):
+    """Doubles a map's size. It starts as plain repetition, which leaves no checkerboard."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(inputs, 4 * outputs, bias=False)
+        self.outputs = outputs
+        self.weight.data = self.weight.data[:outputs].repeat(4, 1)
+
+    def forward(self, input: Tensor) -> Tensor:
+        count, _, rows, columns = input.shape
+        cells = super().forward(input.permute(0, 2, 3, 1))
+        cells = cells.reshape(count, rows, columns, 2, 2 * self.outputs).transpose(2, 3)
+        return cells.reshape(count, 2 * rows, 2 * columns, self.outputs).permute(0, 3, 1, 2)
+
+
+class Decoder(nn.Module):
+    """Takes `gray` (N, 1, 8h, 8w) in 0..1 and `tokens` (N, 1 + h·w, FEATURES)."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.channels = channels
+        self.fine_gray = nn.Sequential(nn.Conv2d(1, 24, 4, 2, 1), nn.ReLU())
+        self.middle_gray = nn.Sequential(nn.Conv2d(24, 32, 4, 2, 1), nn.ReLU())
+        self.token_gray = nn.Conv2d(32, WIDTH, 2, 2)
+        self.entry = nn.Sequential(nn.Dropout1d(0.05), nn.Linear(FEATURES, WIDTH))
+        self.blocks = nn.Sequential(*(Block(WIDTH, 3, 2 * WIDTH) for _ in range(3)))
+        self.norm = nn.LayerNorm(WIDTH)
+        self.to_middle, self.to_fine = Enlarge(WIDTH, MIDDLE), Enlarge(MIDDLE, FINE)
+        self.middle_skip, self.fine_skip = nn.Conv2d(32, MIDDLE, 1), nn.Conv2d(24, FINE, 1)
+        self.middle = nn.Sequential(Residual(MIDDLE), Residual(MIDDLE))
+        self.fine = nn.Sequential(Residual(FINE), Residual(FINE))
+        self.mixture = nn.Conv2d(MIDDLE, 4 * MIXTURE_COMPONENTS, 1)
+        self.head = nn.Conv2d(FINE, channels + 2 + DESCRIPTOR_CHANNELS - 4, 1)
+        self.head.weight.data *= 0.3
+        self.log_position_scales = nn.Parameter(torch.tensor([0.3, 2.0]))
+
+    def forward(self, gray: Tensor, tokens: Tensor) -> Decoded:
+        fine_gray = self.fine_gray(4 * gray - 2)
+        middle_gray = self.middle_gray(fine_gray)
+        grid = self.token_gray(middle_gray)
+        tokens = self.entry(tokens) + functional.pad(grid.flatten(2).transpose(1, 2), (0, 0, 1, 0))
+        grid = self.norm(self.blocks(tokens)[:, 1:]).transpose(1, 2).reshape(grid.shape)
+        middle = self.middle(self.to_middle(grid) + self.middle_skip(middle_gray))
+        fine = self.fine(self.to_fine(middle) + self.fine_skip(fine_gray))
+        raw, boldness, learned = (
+            self.head(fine).float().tensor_split([self.channels, self.channels + 2], dim=1)
+        )
+        return Decoded(
+            raw, CHROMA_UNIT * boldness, self._describe(learned), _mixture(self.mixture(middle))
+        )
+
+    def _describe(self, learned: Tensor) -> Tensor:
+        """Lay out the channels as `spread` reads them."""
+        objects, parts, positive = learned.tensor_split([OBJECT.stop - 2, PART.stop - 4], dim=1)
+        ones = torch.ones_like(learned[:, :1]).detach()
+        side = ones.sum((2, 3), keepdim=True).sqrt()
+        position = torch.cat([ones.cumsum(2), ones.cumsum(3)], dim=1) / side - 0.5
+        wide, narrow = self.log_position_scales.exp()
+        positive = functional.softplus(positive) + 0.01
+        return torch.cat([objects, position * wide, parts, position * narrow, positive], dim=1)
+
+
+def _mixture(raw: Tensor) -> Tensor:
+    """Round Gaussians over ab: all the log weights, then the a*, the b* and the deviations."""
+    weights, a, b, deviations = raw.float().chunk(4, dim=1)
+    deviations = 1.5 + 8 * functional.softplus(deviations)
+    return torch.cat([weights.log_softmax(1), CHROMA_UNIT * a, CHROMA_UNIT * b, deviations], dim=1)

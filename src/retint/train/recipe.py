@@ -1,0 +1,52 @@
+"""The choices that define a training run."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from retint.errors import UsageError
+
+
+class Network(StrEnum):
+    BUILTIN = "builtin"
+    SMALL = "small"
+
+
+class Space(StrEnum):
+    LAB = "lab"
+    RGB = "rgb"
+
+
+class Loss(StrEnum):
+    HUBER = "huber"
+    MSE = "mse"
+    L1 = "l1"
+    CLASSIFICATION = "classification"
+    GAN = "gan"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`size` is the small network's picture size; None picks one to suit the data."""
+
+    network: Network = Network.BUILTIN
+    space: Space = Space.LAB
+    loss: Loss = Loss.HUBER
+    learning_rate: float = 1.5e-3
+    epochs: int = 7
+    batch_size: int = 32
+    size: int | None = None
+    aged_share: float = 0.4
+    fine_tune: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not (self.learning_rate > 0 and self.epochs > 0 and self.batch_size > 0):
+            raise UsageError("the learning rate, epochs and batch size must be above zero")
+        if not 0 <= self.aged_share <= 1 or self.seed < 0:
+            raise UsageError("the aged share must be from 0 to 1, and the seed 0 or more")
+        if self.size is not None and self.network is Network.BUILTIN:
+            raise UsageError("--size is for the small network; the built-in one trains at 224")
+        if self.size is not None and (self.size < 16 or self.size % 8):
+            raise UsageError("--size must be a multiple of 8, and at least 16")
+        if self.fine_tune and self.network is not Network.BUILTIN:
+            raise UsageError("--fine-tune starts from the built-in model, not the small network")

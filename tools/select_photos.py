@@ -1,0 +1,57 @@
+"""Link the built-in model's training photos into one folder.
+
+    python tools/select_photos.py CHECKOUTS PHOTOS
+
+CHECKOUTS holds one folder for each set named below; docs/model-card.md says where each comes
+from. The UTKFace faces that training must never see are linked into PHOTOS-held-out.
+"""
+
+import random
+import sys
+from pathlib import Path
+
+HELD_OUT_FACES = 3000
+
+# Set: its pictures, and how many to take. Repetitive sets are thinned.
+SETS = {
+    "duts": ("DUTS-TR-Image/*.jpg", None),
+    "flickr8k": ("data/images/**/*.jpg", None),
+    "idenprof": ("idenprof/**/*.jpg", 9000),
+    # Only train2014, because the evaluation photos come from val2014.
+    "coco": ("data/resized2014/*.jpg", None),
+    "imagenette": ("*/*/*.J*G", 5000),
+    "imagenet1k": ("*.JPEG", None),
+    "nips": ("dataset/images/*.png", None),
+    "ccp": ("photos/*.jpg", None),
+    "houses": ("Houses Dataset/*.jpg", None),
+    "caltech": ("101_ObjectCategories/*/*.jpg", 4500),
+    "flowers": ("dataset_for_transformer_classifier/flower*/*/*.jpg", 1500),
+    "grocery": ("dataset/train/**/*.jpg", 600),
+    "intel": ("datasets/seg_train/*/*.jpg", 5000),
+}
+
+
+def link(pictures: list[Path], folder: Path) -> None:
+    folder.mkdir(parents=True)
+    for number, picture in enumerate(pictures):
+        (folder / f"{picture.stem}-{number}{picture.suffix}").symlink_to(picture.resolve())
+    print(f"{folder.name}: {len(pictures)}")
+
+
+def shuffled(folder: Path, pattern: str) -> list[Path]:
+    pictures = sorted(folder.glob(pattern))
+    random.Random(0).shuffle(pictures)
+    return pictures
+
+
+def main(checkouts: Path, photos: Path) -> None:
+    for name, (pattern, count) in SETS.items():
+        link(shuffled(checkouts / name, pattern)[:count], photos / name)
+    faces = shuffled(checkouts / "utk", "dataset/UTKFace/*.jpg")
+    unique = list({face.read_bytes(): face for face in faces}.values())
+    link(unique[:HELD_OUT_FACES], photos.with_name(f"{photos.name}-held-out"))
+    link(unique[HELD_OUT_FACES:][:5000], photos / "utk")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
