@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from retint.errors import InputError, UsageError
 from retint.guidance.colors import RGB, Color, Hint, HintLike, parse_hint, parse_palette
 from retint.guidance.marks import Marks
 from retint.guidance.strokes import find_strokes
+from retint.guidance.swatches import Box, PixelBox, parse_swatch
 from retint.media.memory import Picture, load
 from retint.media.xmp import Provenance
 from retint.methods.contract import Guidance, Kind, Method
@@ -48,6 +49,8 @@ class Settings:
     strokes: Pixels | None = None
     hints: tuple[Hint, ...] = ()
     references: tuple[Floats, ...] = ()
+    overall: bool = False
+    swatches: tuple[tuple[Box, PixelBox], ...] = ()
     palette: tuple[RGB, ...] = ()
     prompt: str = ""
     detector: str | None = None
@@ -61,13 +64,23 @@ class Settings:
             raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
         strokes, palette = steering.get("strokes"), steering.get("palette")
         variants, saturation = steering.get("variants"), steering.get("saturation")
+        swatches = [parse_swatch(swatch) for swatch in _several(steering.get("swatches"))]
+        pictures = (load(picture).pixels for picture in _several(steering.get("reference")))
+        references = [(reduce(pixels, REFERENCE_PIXELS), pixels.shape) for pixels in pictures]
+        if not references and (swatches or steering.get("overall")):
+            raise UsageError(f"{'swatches need' if swatches else '--overall needs'} a reference")
         return cls(
             find_method(method),
             strokes=None if strokes is None else load(strokes).pixels,
             hints=tuple(map(parse_hint, steering.get("hints") or ())),
-            references=_load_references(steering.get("reference")),
+            references=_in_color([pixels for pixels, _ in references]),
+            overall=bool(steering.get("overall")),
+            swatches=tuple(
+                (source.shares(references[0][1], "the reference"), target)
+                for source, target in swatches
+            ),
             palette=() if palette is None else parse_palette(palette),
-            prompt=steering.get("prompt") or "",
+            prompt=(steering.get("prompt") or "").strip(),
             detector=steering.get("detector"),
             variants=1 if variants is None else variants,
             seed=steering.get("seed") or 0,
@@ -79,9 +92,13 @@ class Settings:
             raise UsageError(f"saturation runs from 0 to {MOST_SATURATION}, not {self.saturation}")
         if self.variants < 1 or self.seed < 0:
             raise UsageError("variants must be 1 or more, and the seed 0 or more")
+        if self.detector and not self.prompt:
+            raise UsageError("a detector finds what a prompt names, so it needs a prompt")
         given = {
             Kind.MARKS: self.strokes is not None or self.hints,
             Kind.REFERENCE: self.references,
+            Kind.REFERENCE_COLORS: self.overall,
+            Kind.SWATCHES: self.swatches,
             Kind.PALETTE: self.palette,
             Kind.PROMPT: self.prompt,
             Kind.VARIANTS: self.variants > 1,
@@ -96,6 +113,11 @@ class Settings:
         return Guidance(
             marks,
             self.references,
+            overall=self.overall,
+            swatches=tuple(
+                (source, target.shares(picture.shape, "the picture"))
+                for source, target in self.swatches
+            ),
             palette=self.palette,
             prompt=self.prompt,
             detector=self.detector,
@@ -122,14 +144,16 @@ def _summary(value: object) -> object:
     return [_summary(item) for item in value] if isinstance(value, tuple) else value
 
 
-def _load_references(references: "Picture | Sequence[Picture] | None") -> tuple[Floats, ...]:
-    if references is None:
+def _several(given: Any) -> Sequence[Any]:
+    """A keyword's values, where one may stand for a list of one."""
+    if given is None:
         return ()
-    if isinstance(references, str) or not isinstance(references, Sequence):
-        references = [references]
-    pictures = [reduce(load(reference).pixels, REFERENCE_PIXELS) for reference in references]
-    for number, picture in enumerate(pictures, 1):
+    return [given] if isinstance(given, str) or not isinstance(given, Sequence) else given
+
+
+def _in_color(references: Sequence[Pixels]) -> tuple[Floats, ...]:
+    for number, picture in enumerate(references, 1):
         if is_monochrome(picture):
-            which = f"reference {number}" if len(pictures) > 1 else "the reference"
+            which = f"reference {number}" if len(references) > 1 else "the reference"
             raise InputError(f"{which} is monochrome; it must be a color picture")
-    return tuple(rgb_to_lab(as_rgb(picture)) for picture in pictures)
+    return tuple(rgb_to_lab(as_rgb(picture)) for picture in references)

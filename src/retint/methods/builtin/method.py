@@ -1,20 +1,29 @@
 """The built-in model as a method. Every kind of guidance becomes marks for its scene."""
 
-from dataclasses import dataclass
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from retint.color.lab import Floats
 from retint.color.pixels import resize
+from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.builtin.encoder import PATCH, TOKENS, WEIGHTS, Encoder, token_grid
+from retint.methods.builtin.matching import Example, matched_marks
 from retint.methods.builtin.mixture import Mixture
+from retint.methods.builtin.overall import overall_marks
+from retint.methods.builtin.recent import Recent
 from retint.methods.builtin.scene import BOLDNESS, Scene
 from retint.methods.builtin.variants import variant
 from retint.methods.contract import Description, Guidance, Kind, Method
 from retint.methods.runtime import Network
 
 DECODER_PIXELS_PER_PATCH = 8
+KEPT_REFERENCES, KEPT_MARKS = 64, 8
+# Weaker guidance is dropped where stronger guidance decides more than this share of the color.
+OVERRULED = 0.3
 
 
 class Builtin(Method):
@@ -24,12 +33,13 @@ class Builtin(Method):
         self.description = Description(
             name,
             "Retint's own model: automatic, and steerable",
-            takes={Kind.MARKS, Kind.VARIANTS},
+            takes=set(Kind) - {Kind.SWATCHES, Kind.PALETTE},
             trained=True,
             year=2027,
         )
         self._encoder = Encoder(folder)
         self._decoder = Network(folder / "decoder.onnx")
+        self._examples = Recent[Example](KEPT_REFERENCES)
 
     def scene(self, lightness: Floats, tokens: int = TOKENS) -> Scene:
         """Run both networks, on about that many patches."""
@@ -44,6 +54,13 @@ class Builtin(Method):
         features = encoded[1:].reshape(rows, columns, -1)
         bold = mean + BOLDNESS * boldness
         return Scene(lightness, features, mean, bold, descriptors, Mixture.of(mixture))
+
+    def example(self, reference: Floats) -> Example:
+        """A Lab picture (H, W, 3), analyzed for matching once however often it is given."""
+        return self._examples.get(
+            _identity(reference),
+            lambda: Example.of(self.scene(reference[..., 0]), reference[..., 1:]),
+        )
 
     def prepare(self, lightness: Floats) -> "ScenePainter":
         return ScenePainter(self, self.scene(lightness))
@@ -64,13 +81,52 @@ class Builtin(Method):
 class ScenePainter:
     model: Builtin
     scene: Scene
+    _inferred: Recent[Marks] = field(default_factory=lambda: Recent(KEPT_MARKS), init=False)
 
     def __call__(self, guidance: Guidance) -> Floats:
         automatic = self.scene.bold
         if guidance.variant:
             rng = np.random.default_rng([guidance.seed, guidance.variant])
             automatic = variant(self.scene, rng)
-        return self.scene.paint(guidance.marks, automatic)
+        layers = guidance.marks, self.prompt_marks(guidance), self.reference_marks(guidance)
+        return self._paint(layers, automatic)
+
+    def reference_marks(self, guidance: Guidance) -> Marks:
+        """The marks that the references stand for."""
+        references = guidance.references
+        if not references:
+            return NO_MARKS
+
+        def infer() -> Marks:
+            if guidance.overall:
+                return overall_marks(self.scene, references)
+            return matched_marks(self.scene, [self.model.example(lab) for lab in references])
+
+        return self._inferred.get((guidance.overall, *map(_identity, references)), infer)
+
+    def prompt_marks(self, guidance: Guidance) -> Marks:
+        """The marks that the prompt stands for."""
+        if not guidance.prompt:
+            return NO_MARKS
+        from retint.methods.words.marks import prompt_marks
+
+        words = guidance.prompt, guidance.detector
+        return self._inferred.get(words, lambda: prompt_marks(self.scene, *words))
+
+    def _paint(self, layers: Sequence[Marks], automatic: Floats) -> Floats:
+        """Paint the first layer over the others, which keep only what it leaves open."""
+        layers = [marks for marks in layers if len(marks)]
+        if not layers:
+            return automatic
+        strongest, *weaker = layers
+        if weaker:
+            free = self.scene.follow(strongest)[2][..., 0] < OVERRULED
+            automatic = self._paint([m[free[m.cells(free.shape)]] for m in weaker], automatic)
+        return self.scene.paint(strongest, automatic)
+
+
+def _identity(reference: Floats) -> tuple[object, ...]:
+    return reference.shape, hashlib.sha256(np.ascontiguousarray(reference).data).digest()
 
 
 BUILTIN = Builtin()
