@@ -19,21 +19,29 @@ def render(lightness: Floats, a: Floats, b: Floats, dtype: DTypeLike) -> Pixels:
 
     A color outside the gamut moves toward the gray of equal luminance until it fits.
     """
-    root = (lightness + 16) * np.float32(1 / 116)
+    root = lightness * (1 / 116)
+    root += 16 / 116
     luminance = expand(root)
-    x = expand(a * (1 / 500) + root) - luminance
-    z = expand(b * (-1 / 200) + root) - luminance
-    red, green, blue = (cv2.addWeighted(x, of_x, z, of_z, 0) for of_x, of_z in _OFFSETS)
+    x, z = (
+        expand(plane * scale + root) - luminance for plane, scale in ((a, 1 / 500), (b, -1 / 200))
+    )
+    # Written in place and without BLAS, whose threads cost more than they save on a strip.
+    offsets = np.empty((3, *root.shape), np.float32)
+    for offset, (of_x, of_z) in zip(offsets, _OFFSETS, strict=True):
+        cv2.addWeighted(x, of_x, z, of_z, 0, offset)
     # The offsets carry no luminance, so the largest is never negative, nor the smallest positive.
-    above = np.maximum(np.maximum(red, green), blue) / (np.abs(1 - luminance) + _TINY)
-    below = np.minimum(np.minimum(red, green), blue) / (-_TINY - np.abs(luminance))
-    excess = np.maximum(np.maximum(above, below), 1)
-    linear = [offset / excess + luminance for offset in (red, green, blue)]
+    above = offsets.max(axis=0) / (np.abs(1 - luminance) + _TINY)
+    below = offsets.min(axis=0) / (-_TINY - np.abs(luminance))
+    offsets /= np.maximum(above, below, out=above).clip(1, np.inf, out=above)
+    offsets += luminance
     if dtype == np.uint8:
-        steps = cv2.merge([cv2.multiply(plane, 65535.0, dtype=cv2.CV_16U) for plane in linear])
-        return np.asarray(cv2.LUT(steps, _byte_table()))
-    encoded = encode(np.stack(linear, axis=-1))
-    return (encoded * 65535 + 0.5 if dtype == np.uint16 else encoded.clip(0, 1)).astype(dtype)
+        offsets *= 65535
+        offsets += 0.5
+        steps = offsets.clip(0, 65535, out=offsets).astype(np.uint16)
+        return np.asarray(cv2.merge([cv2.LUT(plane, _byte_table()) for plane in steps]))
+    encoded = encode(offsets)
+    scaled = encoded * 65535 + 0.5 if dtype == np.uint16 else encoded.clip(0, 1)
+    return np.asarray(cv2.merge(list(scaled.astype(dtype))))
 
 
 def lab_to_rgb(lab: ArrayLike, dtype: DTypeLike = np.float32) -> Pixels:

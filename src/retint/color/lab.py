@@ -6,6 +6,7 @@ RGB runs from 0 to 1, lightness from 0 to 100, and chroma is the pair (a*, b*).
 from functools import cache
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -41,16 +42,19 @@ def encode(linear: ArrayLike) -> Floats:
 
 def compress(linear: Floats) -> Floats:
     """CIELAB's cube root, with its linear toe."""
-    return np.where(linear > KNEE**3, np.cbrt(linear), linear / (3 * KNEE**2) + 4 / 29)
+    upper = linear.clip(KNEE**3, np.inf)
+    return np.asarray(np.cbrt(upper) + (linear - upper) * (1 / (3 * KNEE**2)))
 
 
 def expand(compressed: Floats) -> Floats:
     """The inverse of `compress`, written without branches because every output pixel passes."""
-    upper = np.maximum(compressed, np.float32(KNEE))
+    upper = compressed.clip(KNEE, np.inf)
     toe = compressed - upper
     toe *= 3 * KNEE**2
-    toe += upper * upper * upper
-    return toe
+    cube = upper * upper
+    cube *= upper
+    toe += cube
+    return np.asarray(toe)
 
 
 def luminance_to_lightness(luminance: Floats) -> Floats:
@@ -72,7 +76,10 @@ def linear_light(pixels: ArrayLike) -> Floats:
     values = np.asarray(pixels)
     if values.dtype.kind == "f":
         return linearize(values)
-    return _linear_table(values.dtype).take(values)
+    if not values.size:
+        return values.astype(np.float32)
+    linear = cv2.LUT(values.reshape(1, -1), _linear_table(values.dtype))
+    return np.asarray(linear, np.float32).reshape(values.shape)
 
 
 @cache

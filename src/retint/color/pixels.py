@@ -47,10 +47,11 @@ def lightness_of(pixels: Pixels) -> Floats:
     """CIELAB lightness (H, W)."""
     colors = without_alpha(pixels)
     if colors.shape[2] == 3:
-        return luminance_to_lightness(linear_light(colors) @ XYZ_FROM_RGB[1])
+        luminance = cv2.transform(linear_light(colors), XYZ_FROM_RGB[1:2])
+        return luminance_to_lightness(np.asarray(luminance, np.float32))
     if colors.dtype.kind == "f":
         return luminance_to_lightness(linear_light(colors[..., 0]))
-    return _gray_table(white(colors)).take(colors[..., 0])
+    return np.asarray(cv2.LUT(colors[..., 0], _gray_table(white(colors))), np.float32)
 
 
 @cache

@@ -46,12 +46,13 @@ class Metadata:
         self, image: pyvips.Image, kind: formats.Format, provenance: Provenance
     ) -> pyvips.Image:
         """A copy of the upright sRGB `image` that libvips will save with all of this."""
-        image = image.copy(xres=self.dpi[0] / 25.4, yres=self.dpi[1] / 25.4)
-        records = {formats.JPEG.name: iptc.wrap(self.iptc), formats.TIFF.name: self.iptc}
+        image = image.copy()
+        # A TIFF gets its EXIF and IPTC afterward, as tags.
+        holds_iptc = kind in (formats.JPEG, formats.TIFF)
         blocks = {
             "exif-data": self.exif,
-            "iptc-data": records.get(kind.name, b"") if self.iptc else b"",
-            "xmp-data": self.stamped_xmp(provenance, with_iptc=kind.name not in records),
+            "iptc-data": iptc.wrap(self.iptc) if self.iptc and kind is formats.JPEG else b"",
+            "xmp-data": self.stamped_xmp(provenance, with_iptc=not holds_iptc),
         }
         for name, block in blocks.items():
             if kind is formats.JPEG and len(block) > _LONGEST_JPEG_BLOCK:
@@ -61,7 +62,8 @@ class Metadata:
         for name, text in {**self.png_text, "resolution-unit": "in"}.items():
             image.set_type(pyvips.GValue.refstr_type, name, text)
         image.set_type(pyvips.GValue.gint_type, "orientation", 1)
-        return image
+        # Last, because attaching EXIF resets the resolution.
+        return image.copy(xres=self.dpi[0] / 25.4, yres=self.dpi[1] / 25.4)
 
     def stamped_xmp(self, provenance: Provenance, *, with_iptc: bool = True) -> bytes:
         return stamp(self.xmp, provenance, iptc.captions(self.iptc) if with_iptc else {})

@@ -17,7 +17,8 @@ def to_pixels(image: pyvips.Image) -> Pixels:
     elif image.get_typeof("icc-profile-data"):
         image = _convert_gray(image) if image.interpretation in _GRAYS else _convert_rgb(image)
     # Channels beyond the first alpha are masks or infrared, not part of the picture.
-    image = image[: min(image.bands, 2 if image.interpretation in _GRAYS else 4)]
+    if image.bands > (most := 2 if image.interpretation in _GRAYS else 4):
+        image = image[:most]
     return np.asarray(image.numpy()).reshape(image.height, image.width, image.bands)
 
 

@@ -14,7 +14,7 @@ from tifftools import TifftoolsError
 
 from retint.color.pixels import Pixels
 from retint.errors import InputError
-from retint.media import tiff_tags
+from retint.media import chunks, tiff_tags
 from retint.media.metadata import Metadata
 from retint.media.profiles import to_pixels
 
@@ -40,14 +40,18 @@ class StillFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         with path.open("rb") as file:
-            self._head = file.read(4096)
+            self._head = file.read(12)
         if not self._head:
             raise InputError("the file is empty")
+        self._png_header = chunks.png_header(path) if self._head[1:4] == b"PNG" else {}
+        # libvips would show the first frame of these and say nothing of the rest.
+        if b"acTL" in self._png_header or self._head[4:12] == b"ftypavis":
+            raise InputError("it is an animation; save it as a video or as separate pictures")
         with _decoding():
             is_tiff = self._head.startswith(_TIFF_SIGNATURES)
             self._directories = tiff_tags.read_directories(path) if is_tiff else []
             self._first = self._open(0)
-            self.pages = len(self._directories) or self._count_pages()
+            self.pages = len(self._directories) or self._first.get_n_pages()
             self.metadata = self._metadata(self._first, 0)
         self.has_alpha = bool(self._first.hasalpha())
 
@@ -89,21 +93,23 @@ class StillFile:
         check_size(width, height)
         if bits not in (10, 12, 14) and (bits, photometric) != (8, _CIELAB):
             return None
+        image = to_image(self._lab_pixels(page) if bits == 8 else self._packed_pixels(page))
+        return tiff_tags.with_geometry(image, self._directories[page])
+
+    def _lab_pixels(self, page: int) -> Pixels:
+        from PIL.TiffImagePlugin import TiffImageFile
+
+        with TiffImageFile(self.path) as file:
+            file.seek(page)
+            return np.asarray(file.convert("RGB"))
+
+    def _packed_pixels(self, page: int) -> Pixels:
         data = np.memmap(self.path, np.uint8, "r")
         found, pages = cv2.imdecodemulti(data, cv2.IMREAD_UNCHANGED, None, (page, page + 1))
         if not found:
             raise InputError("the file is damaged or cut short")
         pixels = np.atleast_3d(pages[0])
-        order = [2, 1, 0, 3][: pixels.shape[2]] if pixels.shape[2] > 2 else [0]
-        image = to_image(pixels[..., order])
-        return tiff_tags.with_geometry(image, self._directories[page])
-
-    def _count_pages(self) -> int:
-        # libvips would show the first frame of these animations and say nothing of the rest.
-        is_png = self._head.startswith(b"\x89PNG")
-        if (is_png and b"acTL" in self._head.partition(b"IDAT")[0]) or self._head[8:12] == b"avis":
-            raise InputError("it is an animation; save it as a video or as separate pictures")
-        return int(self._first.get_n_pages())
+        return pixels[..., [2, 1, 0, 3][: pixels.shape[2]]] if pixels.shape[2] > 2 else pixels
 
     def _metadata(self, image: pyvips.Image, page: int) -> Metadata:
         metadata = Metadata.of(image)
@@ -115,7 +121,12 @@ class StillFile:
                 xmp=tiff_tags.raw_value(self.path, directory, tiff_tags.XMP),
                 iptc=tiff_tags.raw_value(self.path, directory, tiff_tags.IPTC),
             )
-        return replace(metadata, lossless=self._head[8:12] == b"WEBP" and _is_vp8l(self.path))
+        # libvips lets an EXIF block's default of 72 dpi replace a PNG's own resolution.
+        return replace(
+            metadata,
+            dpi=chunks.png_dpi(self._png_header) or metadata.dpi,
+            lossless=self._head[8:] == b"WEBP" and chunks.is_lossless_webp(self.path),
+        )
 
     def _hevc_pixels(self, page: int) -> Pixels:
         """libvips's wheel reads a HEIC's header but has no decoder for it."""
@@ -156,16 +167,6 @@ def _with_header(pixels: Pixels, header: pyvips.Image) -> pyvips.Image:
     if profile := _field(header, "icc-profile-data"):
         image.set_type(pyvips.GValue.blob_type, "icc-profile-data", profile)
     return image
-
-
-def _is_vp8l(path: Path) -> bool:
-    """Whether a WebP's picture chunk is the lossless kind."""
-    with path.open("rb") as file:
-        file.seek(12)
-        while (name := file.read(4)) not in (b"VP8L", b"VP8 ", b""):
-            size = int.from_bytes(file.read(4), "little")
-            file.seek(size + size % 2, os.SEEK_CUR)
-    return name == b"VP8L"
 
 
 @contextmanager

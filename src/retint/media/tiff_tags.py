@@ -1,4 +1,4 @@
-"""EXIF in TIFF files, which libvips neither reads nor writes.
+"""Captions in TIFF files: libvips 8.18 ignores their EXIF, and cuts their IPTC short.
 
 An EXIF block is itself a TIFF directory, so captions move between the two as tags.
 """
@@ -49,11 +49,14 @@ def exif_block(directory: Directory) -> bytes:
     return EXIF_HEADER + block.getvalue()
 
 
-def add_exif(path: Path, exif: bytes) -> None:
-    """Rewrite a TIFF file with the descriptive tags of an EXIF block."""
+def add_captions(path: Path, exif: bytes, iptc: bytes) -> None:
+    """Rewrite a TIFF file with IPTC records and the descriptive tags of an EXIF block."""
     [page] = read_directories(path)
-    for directory in read_directories(io.BytesIO(exif.removeprefix(EXIF_HEADER)))[:1]:
-        page["tags"].update(_descriptive_tags(directory))
+    if iptc:
+        page["tags"][IPTC] = {"datatype": tifftools.Datatype.UNDEFINED, "data": iptc}
+    if exif:
+        for directory in read_directories(io.BytesIO(exif.removeprefix(EXIF_HEADER)))[:1]:
+            page["tags"].update(_descriptive_tags(directory))
     with atomic(path) as partial:
         tifftools.write_tiff(page, partial)
 

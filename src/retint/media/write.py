@@ -41,8 +41,8 @@ def write_still(path: Path, pixels: Pixels, metadata: Metadata, provenance: Prov
         # Opened here first, so that a refusal arrives as the system's own error.
         partial.touch()
         _save(metadata.attach(image, kind, provenance), kind.saver, partial, options)
-        if kind is formats.TIFF and metadata.exif:
-            tiff_tags.add_exif(partial, metadata.exif)
+        if kind is formats.TIFF and (metadata.exif or metadata.iptc):
+            tiff_tags.add_captions(partial, metadata.exif, metadata.iptc)
 
 
 def _save(image: pyvips.Image, saver: str, path: Path, options: dict[str, object]) -> None:

@@ -1,0 +1,91 @@
+"""Captions are written and read back by ExifTool, which shares no code with Retint."""
+
+import getpass
+import json
+import shutil
+import subprocess
+
+import pictures
+import pytest
+from PIL import Image
+
+from retint.media.xmp import Packet, Provenance, recorded_recipe, stamp
+
+CAPTIONS = {
+    "EXIF:ImageDescription": "Café on the quay (1919), <left> & right",
+    "EXIF:Artist": "Joshua Benoliel",
+    "EXIF:Copyright": "Public domain",
+    "EXIF:DateTimeOriginal": "1919:05:01 10:00:00",
+    "EXIF:GPSMapDatum": "WGS-84",
+    "XMP:Title": "Lisboa ‹Cais›",
+}
+IPTC = {"IPTC:Caption-Abstract": "Uma multidão", "IPTC:Keywords": ["crowd", "street"]}
+
+needs_exiftool = pytest.mark.skipif(not shutil.which("exiftool"), reason="ExifTool is missing")
+
+
+def catalogued(path):
+    pictures.save(path, pictures.gray(side=64), dpi=(600, 300))
+    tags = [f"-{name}={value}" for name, value in CAPTIONS.items()]
+    tags += ["-IPTC:CodedCharacterSet=UTF8", "-IPTC:Caption-Abstract=Uma multidão"]
+    tags += ["-IPTC:Keywords=crowd", "-IPTC:Keywords=street", "-Comment=Box 12"]
+    subprocess.run(["exiftool", "-q", "-overwrite_original", *tags, path], check=True)
+    return path
+
+
+def tags_of(path):
+    return json.loads(subprocess.check_output(["exiftool", "-j", "-G", path]))[0]
+
+
+@needs_exiftool
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        *((".jpg", target) for target in (".jpg", ".tif", ".png", ".webp", ".avif")),
+        *((".tif", target) for target in (".tif", ".jpg")),
+        *((".png", target) for target in (".png", ".jpg")),
+    ],
+)
+def test_captions_and_resolution_carry_over(retint_command, tmp_path, source, target):
+    result = tmp_path / f"out{target}"
+    retint_command("colorize", catalogued(tmp_path / f"a{source}"), "-o", result)
+    tags = tags_of(result)
+    assert {name: tags.get(name) for name in CAPTIONS} == CAPTIONS
+    assert (tags["EXIF:XResolution"], tags["EXIF:YResolution"]) == pytest.approx((600, 300), 1e-3)
+    if target in (".jpg", ".tif"):
+        assert {name: tags.get(name) for name in IPTC} == IPTC
+    else:
+        assert [tags["XMP:Description"], tags["XMP:Subject"]] == list(IPTC.values())
+    if source == target == ".png":
+        assert tags["PNG:Comment"] == "Box 12"
+    assert tags["XMP:DigitalSourceType"].endswith("/compositeWithTrainedAlgorithmicMedia")
+    assert tags["XMP:AISystemUsed"] == "Retint (builtin)"
+
+
+def test_a_result_names_no_path_or_user(retint_command, tmp_path):
+    retint_command("colorize", pictures.save(tmp_path / "private-name.png", pictures.gray(side=64)))
+    info = repr(Image.open(tmp_path / "private-name-color.png").info)
+    assert "color is invented" in info
+    assert not any(secret in info for secret in (tmp_path.name, "private-name", getpass.getuser()))
+
+
+def test_a_second_stamp_replaces_the_first():
+    first = stamp(b"", Provenance("builtin", True, "one"), {})
+    second = stamp(first, Provenance("levin", False, "two"), {})
+    assert recorded_recipe(second) == "two"
+    assert second.count(b"<Iptc4xmpExt:DigitalSourceType>") == 1
+    assert Packet(second).get("Iptc4xmpExt:DigitalSourceType").endswith("/humanEdits")
+
+
+def test_the_orientation_in_xmp_is_dropped_under_any_prefix():
+    source = (
+        b'<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description '
+        b'xmlns:t="http://ns.adobe.com/tiff/1.0/" t:Orientation="6" t:Make="Leica"/></r:RDF>'
+    )
+    packet = Packet(stamp(source, Provenance("builtin", True), {}))
+    assert (packet.get("tiff:Orientation"), packet.get("tiff:Make")) == (None, "Leica")
+
+
+def test_broken_xmp_is_kept_as_text():
+    packet = Packet(stamp(b"<dc:title>Tom & Ann", Provenance("builtin", True), {}))
+    assert packet.get("retint:UnreadableSourceXMP") == "<dc:title>Tom & Ann"
