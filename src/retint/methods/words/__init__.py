@@ -1,0 +1,1 @@
+"""Color from words: "a red car" becomes marks on the car."""

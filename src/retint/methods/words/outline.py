@@ -1,0 +1,76 @@
+"""Narrows a detector's box to the object in it, with the built-in encoder's features."""
+
+import cv2
+import numpy as np
+
+from retint.color.enlarge import enlarge
+from retint.color.lab import Floats
+from retint.color.pixels import Shape, resize
+from retint.methods.builtin.encoder import PATCH, Encoder, token_grid
+from retint.methods.contract import Box
+
+# The surroundings seen on each side, as a share of the box.
+MARGIN = 0.25
+TOKENS = 400
+# How sharply a patch prefers the patches most like it.
+SHARPNESS = 12.0
+ROUNDS = 4
+
+_ENCODER = Encoder()
+
+
+def outline(lightness: Floats, box: Box) -> Floats:
+    """How surely each pixel (H, W) belongs to the object that fills `box`, from 0 to 1.
+
+    The encoder looks again at the box and its surroundings alone, so a small object is seen in as
+    much detail as a large one.
+    """
+    inside = box_mask(box, lightness.shape)
+    left, top, right, bottom = box
+    wider, taller = MARGIN * (right - left), MARGIN * (bottom - top)
+    view = _window((left - wider, top - taller, right + wider, bottom + taller), lightness.shape)
+    rows, columns = token_grid(lightness[view].shape, TOKENS)
+    features = _ENCODER.tokens(resize(lightness[view], (rows * PATCH, columns * PATCH)))[1:]
+    prior = np.zeros_like(inside)
+    window = _window(box, lightness.shape)
+    prior[window] = _central(prior[window].shape)
+    belief = _vote(features, *(resize(m[view], (rows, columns)).ravel() for m in (prior, inside)))
+    coarse = cv2.resize(belief.reshape(rows, columns), None, fx=2, fy=2)
+    sureness = np.zeros_like(inside)
+    sureness[view] = enlarge(np.dstack([coarse, coarse]), lightness[view])[..., 0]
+    return np.asarray(sureness.clip(0, 1) * inside)
+
+
+def box_mask(box: Box, shape: Shape) -> Floats:
+    mask = np.zeros(shape[:2], np.float32)
+    mask[_window(box, shape)] = 1
+    return mask
+
+
+def _vote(features: Floats, prior: Floats, inside: Floats) -> Floats:
+    """Each patch takes the opinion of those like it, and those outside the box always say no."""
+    features = features - features.mean(axis=0)
+    features /= np.linalg.norm(features, axis=1, keepdims=True) + 1e-6
+    weights = np.exp(SHARPNESS * (features @ features.T))
+    np.fill_diagonal(weights, 0)
+    weights /= weights.sum(axis=1, keepdims=True)
+    belief = prior
+    for _ in range(ROUNDS):
+        belief = inside * (weights @ belief)
+    return np.asarray(belief / (np.quantile(belief[inside >= inside.max() / 2], 0.9) + 1e-6))
+
+
+def _central(shape: Shape) -> Floats:
+    """Objects hold the middle of their boxes more often than the corners."""
+    y, x = (np.linspace(-1, 1, side, dtype=np.float32) for side in shape)
+    return np.asarray(1 - (y[:, None] ** 2 + x**2) / 2)
+
+
+def _window(box: Box, shape: Shape) -> tuple[slice, slice]:
+    """The box's rows and columns: at least one of each, within the picture."""
+
+    def span(start: float, stop: float, size: int) -> slice:
+        first = min(max(round(start * size), 0), size - 1)
+        return slice(first, max(round(stop * size), first + 1))
+
+    return span(box[1], box[3], shape[0]), span(box[0], box[2], shape[1])

@@ -1,0 +1,75 @@
+"""Reads a prompt as wishes: a thing and its color."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from retint.errors import UsageError
+from retint.guidance.colors import RGB, parse_color
+
+_BETWEEN_WISHES = re.compile(r"[,;\n](?![^(]*\))|\.(?!\d)|\b(?:and|with)\b")
+_SIDE = re.compile(r"\b(?:(?:on|at|to) the )?(left|right)(?:most)?\b")
+_WORD = re.compile(r"\w+\([^)]*\)|[#\w']+")
+_EVERY = {"all", "every", "each", "both"}
+_FILLERS = {"a", "an", "the", "his", "her", "their", "its", "is", "are", "in", "make", "colored"}
+# The picture fixes the lightness, so these only say how strong the color is.
+_STRENGTHS = {"pale": 0.5, "light": 0.7, "dark": 0.7, "deep": 1.0, "bright": 1.25, "vivid": 1.25}
+# Everyday names that CSS lacks. Its own "brown" is a brick red.
+_EVERYDAY = {
+    "blond": "burlywood",
+    "blonde": "burlywood",
+    "brown": "sienna",
+    "burgundy": "#800020",
+    "cream": "cornsilk",
+    "golden": "goldenrod",
+}
+
+
+@dataclass(frozen=True)
+class Wish:
+    """`thing` is as typed, perhaps plural. `side` is "left", "right" or empty."""
+
+    thing: str
+    color: RGB
+    strength: float = 1.0
+    every: bool = False
+    side: str = ""
+
+
+def parse_prompt(prompt: str) -> tuple[Wish, ...]:
+    """Read phrases such as "a red car" or "the tie is navy". This needs no model."""
+    phrases = [part.strip() for part in _BETWEEN_WISHES.split(prompt.lower()) if _WORD.search(part)]
+    if not phrases:
+        raise UsageError('the prompt names nothing; write it like "a red car, blue tie"')
+    return tuple(map(_parse_phrase, phrases))
+
+
+def _parse_phrase(phrase: str) -> Wish:
+    side = _SIDE.search(phrase)
+    typed = _WORD.findall(_SIDE.sub("", phrase))
+    words = [word for word in typed if word not in _FILLERS | _EVERY]
+    # The longest color wins, so that "sky blue car" is a car and "orange orange" a fruit.
+    for length in range(min(len(words) - 1, 4), 0, -1):
+        for color, thing in ((words[:length], words[length:]), (words[-length:], words[:-length])):
+            if (shade := _shade(color)) and not (len(thing) == 1 and thing[0] in _STRENGTHS):
+                return Wish(
+                    " ".join(thing), *shade, bool(_EVERY & {*typed}), side[1] if side else ""
+                )
+    if _shade(words):
+        raise UsageError(f'{phrase!r} names no thing; give each one color, like "a red car"')
+    raise UsageError(
+        f"{phrase!r} names no known color; use a CSS name such as red, navy or olive, "
+        'or hex, like "a #a33 car"'
+    )
+
+
+def _shade(words: list[str]) -> tuple[RGB, float] | None:
+    """The color and its strength, if the words are just that."""
+    name = "".join(words)
+    # Without their #, words such as "bed" would be read as hex.
+    if not re.fullmatch("[a-f]*", name):
+        with suppress(UsageError):
+            return parse_color(_EVERYDAY.get(name, name)), 1.0
+    if words and words[0] in _STRENGTHS and (shade := _shade(words[1:])):
+        return shade[0], _STRENGTHS[words[0]]
+    return None
