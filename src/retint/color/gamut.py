@@ -33,13 +33,10 @@ def render(lightness: Floats, a: Floats, b: Floats, dtype: DTypeLike) -> Pixels:
     above = offsets.max(axis=0) / (np.abs(1 - luminance) + _TINY)
     below = offsets.min(axis=0) / (-_TINY - np.abs(luminance))
     offsets /= np.maximum(above, below, out=above).clip(1, np.inf, out=above)
-    offsets += luminance
     if dtype == np.uint8:
-        offsets *= 65535
-        offsets += 0.5
-        steps = offsets.clip(0, 65535, out=offsets).astype(np.uint16)
+        steps = (cv2.addWeighted(o, 65535, luminance, 65535, 0, dtype=cv2.CV_16U) for o in offsets)
         return np.asarray(cv2.merge([cv2.LUT(plane, _byte_table()) for plane in steps]))
-    encoded = encode(offsets)
+    encoded = encode(offsets + luminance)
     scaled = encoded * 65535 + 0.5 if dtype == np.uint16 else encoded.clip(0, 1)
     return np.asarray(cv2.merge(list(scaled.astype(dtype))))
 

@@ -1,5 +1,6 @@
 """IPTC captions (the Information Interchange Model), and the Photoshop block that wraps them."""
 
+import re
 import struct
 from collections import defaultdict
 
@@ -19,6 +20,14 @@ def unwrap(block: bytes) -> bytes:
             return block[place + 4 : place + 4 + size]
         place += 4 + size + size % 2
     return b""
+
+
+def from_png_text(text: str) -> bytes:
+    """ExifTool and ImageMagick keep IPTC in a PNG as a name, a length and lines of hex."""
+    block = bytes.fromhex(
+        "".join(re.findall("[0-9a-f]{2}", "".join(text.strip().splitlines()[2:])))
+    )
+    return PHOTOSHOP_HEADER + block if block.startswith(b"8BIM") else block
 
 
 def wrap(records: bytes) -> bytes:

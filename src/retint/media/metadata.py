@@ -32,13 +32,17 @@ class Metadata:
             bytes(image.get(name)) if name in fields else b""
             for name in ("exif-data", "xmp-data", "iptc-data")
         )
+        texts = {name: image.get(name) for name in fields if name.startswith("png-comment-")}
+        for name, text in texts.items():
+            if name.endswith("Raw profile type iptc"):
+                block = iptc.from_png_text(text)
         stored_bits = image.get("bits-per-sample") if "bits-per-sample" in fields else 16
         return cls(
             exif,
             packet,
             iptc.unwrap(block) if block.startswith(iptc.PHOTOSHOP_HEADER) else block,
             (image.xres * 25.4, image.yres * 25.4),
-            {name: image.get(name) for name in fields if name.startswith("png-comment-")},
+            texts,
             stored_bits if image.format == "ushort" else 8,
         )
 
