@@ -14,6 +14,7 @@ from retint.methods.builtin.encoder import PATCH, TOKENS, WEIGHTS, Encoder, toke
 from retint.methods.builtin.matching import Example, matched_marks
 from retint.methods.builtin.mixture import Mixture
 from retint.methods.builtin.overall import overall_marks
+from retint.methods.builtin.palette import with_palette
 from retint.methods.builtin.recent import Recent
 from retint.methods.builtin.scene import BOLDNESS, Scene
 from retint.methods.builtin.variants import variant
@@ -33,7 +34,7 @@ class Builtin(Method):
         self.description = Description(
             name,
             "Retint's own model: automatic, and steerable",
-            takes=set(Kind) - {Kind.SWATCHES, Kind.PALETTE},
+            takes=set(Kind) - {Kind.SWATCHES},
             trained=True,
             year=2027,
         )
@@ -85,8 +86,10 @@ class ScenePainter:
 
     def __call__(self, guidance: Guidance) -> Floats:
         automatic = self.scene.bold
-        if guidance.variant:
-            rng = np.random.default_rng([guidance.seed, guidance.variant])
+        rng = np.random.default_rng([guidance.seed, guidance.variant]) if guidance.variant else None
+        if guidance.palette:
+            automatic = with_palette(self.scene, guidance.palette, rng)
+        elif rng:
             automatic = variant(self.scene, rng)
         layers = guidance.marks, self.prompt_marks(guidance), self.reference_marks(guidance)
         return self._paint(layers, automatic)

@@ -1,0 +1,1 @@
+"""Classical methods that take color from a reference picture."""

@@ -1,0 +1,1 @@
+"""Classical methods that spread the color of strokes."""
