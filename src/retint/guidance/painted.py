@@ -46,7 +46,7 @@ def paint_on_copy(copy: Pixels, picture: Pixels) -> tuple[Pixels, NDArray[np.boo
     if copy.shape[:2] == picture.shape[:2] and _is_exact(change, under):
         luma, *chroma = cv2.split(change)
         colored = cv2.max(*chroma) >= CHROMA_STEP
-        neutral = (luma > LUMA_STEP) & ~_near(colored)
+        neutral = _neutral(luma * (luma > LUMA_STEP), colored)
         return rgb, _undiluted(ours, under, colored) | neutral
 
     # Resampling and JPEG move values about, but seldom beyond the range of those around them.
@@ -60,7 +60,7 @@ def paint_on_copy(copy: Pixels, picture: Pixels) -> tuple[Pixels, NDArray[np.boo
     tinted = strength >= CHROMA_STEP - 1 + 3 * toned + min(2 * max(tint_noise), 6)
     changed = luma > cv2.convertScaleAbs(contrast, alpha=BLUR, beta=2 * LUMA_STEP + 4 * grain)
     colored = _undiluted(ours, under, tinted) & _above_ringing(strength, RINGING)
-    neutral = changed & ~_near(tinted) & _above_ringing(luma * changed, 2 * RINGING)
+    neutral = _neutral(luma * changed, tinted)
     painted = colored | neutral
     _, patches, statistics, _ = cv2.connectedComponentsWithStats((tinted | changed).view(np.uint8))
     painted[painted] = (
@@ -78,12 +78,15 @@ def _is_exact(change: Pixels, under: Pixels) -> bool:
     return bool(np.mean(at_edges[:, 0] == 0) > 0.6)
 
 
-def _near(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    return local_peak(mask.view(np.uint8), 3) > 0
+def _neutral(luma: Pixels, tinted: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Where a change of `luma` is white, gray or black paint, and not a colored stroke's fringe."""
+    clear = local_peak(tinted.view(np.uint8), brush_reach(luma.shape)) == 0
+    return clear & _above_ringing(luma, 2 * RINGING)
 
 
 def _above_ringing(strength: Pixels, share: float) -> NDArray[np.bool_]:
-    return strength > cv2.convertScaleAbs(local_peak(strength, BLOCK), alpha=share)
+    reach = max(BLOCK, 2 * brush_reach(strength.shape))
+    return strength > cv2.convertScaleAbs(local_peak(strength, reach), alpha=share)
 
 
 def _on_white(pixels: Pixels, shape: Shape) -> Pixels:

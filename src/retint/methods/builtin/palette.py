@@ -30,7 +30,8 @@ def with_palette(scene: Scene, palette: Sequence[RGB], rng: np.random.Generator 
     loose = 1 - _ramp(_agreement(mixture), *AGREEMENT)
     room = np.sqrt(np.minimum(lightness / 45, (110 - lightness) / 45).clip(0.1, 1))
     free = (loose * _ramp(mixture.deviation() / room, *DEVIATION)).ravel()
-    seeds, left = [], free.copy()
+    seeds: list[int] = []
+    left = free.copy()
     while len(seeds) < MOST_OBJECTS and left.any():
         seeds.append(int((left * (alike @ left)).argmax()))
         left[alike[seeds[-1]] > SAME_OBJECT] = 0
