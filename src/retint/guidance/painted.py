@@ -81,7 +81,7 @@ def _is_exact(change: Pixels, under: Pixels) -> bool:
 def _neutral(luma: Pixels, tinted: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Where a change of `luma` is white, gray or black paint, and not a colored stroke's fringe."""
     clear = local_peak(tinted.view(np.uint8), brush_reach(luma.shape)) == 0
-    return clear & _above_ringing(luma, 2 * RINGING)
+    return np.asarray(clear & _above_ringing(luma, 2 * RINGING))
 
 
 def _above_ringing(strength: Pixels, share: float) -> NDArray[np.bool_]:
