@@ -60,11 +60,17 @@ def discriminating_axes(features: Floats, regions: NDArray[np.intp]) -> Floats:
     """Axes (F, DIMENSIONS) that play down differences within regions and bring out the others."""
     counts = np.bincount(regions)
     means = (sums_by(regions, features, len(counts)) / counts.clip(1)[:, None])[regions]
-    variances, directions = np.linalg.eigh(np.cov((features - means).T, bias=True))
+    variances, directions = np.linalg.eigh(_covariance(features - means))
     whitening = directions / np.sqrt(variances.clip(0) + 0.05)
-    between, directions = np.linalg.eigh(np.cov((means @ whitening).T, bias=True))
+    between, directions = np.linalg.eigh(whitening.T @ _covariance(means) @ whitening)
     scales = (between.clip(0) / (between[-1] + 1e-9)) ** 0.25
     return np.asarray((whitening @ directions * scales)[:, -DIMENSIONS:], np.float32)
+
+
+def _covariance(points: Floats) -> Floats:
+    # Not `np.cov`, whose BLAS threads take fifty times as long when the cores are busy.
+    centered = points - points.mean(axis=0)
+    return np.asarray(cv2.mulTransposed(centered, True, scale=1 / len(points)), np.float64)
 
 
 def _samples(references: tuple[Floats, ...], target: Floats) -> tuple[Floats, Floats]:
