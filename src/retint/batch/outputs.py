@@ -21,10 +21,16 @@ class Outputs:
         self._owners = {identity(job.target): job for job in jobs}
         self._claiming = Lock()
 
-    def is_current(
+    def are_current(
+        self, job: Job, paths: Iterable[Path], recipe: str, recipe_of: Callable[[Path], str | None]
+    ) -> bool:
+        """Claim every path for `job`, and say whether all hold the result of `recipe` already."""
+        current = [self._is_current(job, path, recipe, recipe_of) for path in paths]
+        return all(current)
+
+    def _is_current(
         self, job: Job, path: Path, recipe: str, recipe_of: Callable[[Path], str | None]
     ) -> bool:
-        """Claim `path` for `job`, and say whether it already holds the result of `recipe`."""
         key = identity(path)
         with self._claiming:
             owner = self._owners.setdefault(key, job)

@@ -11,6 +11,16 @@ from retint.errors import InputError, UsageError
 from retint.media import formats
 from retint.media.files import walk
 from retint.media.read import StillFile
+from retint.media.video_formats import (
+    VIDEO_SUFFIXES,
+    Codec,
+    check_output,
+    choose_codec,
+    default_suffix,
+    is_video,
+)
+
+SUFFIXES = formats.READ_SUFFIXES | VIDEO_SUFFIXES
 
 
 @dataclass(frozen=True)
@@ -20,6 +30,10 @@ class Job:
     source: Path
     target: Path
     scanned: bool
+
+    @property
+    def is_film(self) -> bool:
+        return is_video(self.source)
 
 
 def identity(path: Path) -> str:
@@ -33,20 +47,24 @@ def names_a_file(inputs: Sequence[Path], output: Path) -> bool:
         return False
     if len(inputs) == 1 and not inputs[0].is_dir():
         return bool(output.suffix)
-    if output.exists() or output.suffix.lower() in formats.READ_SUFFIXES:
+    if output.exists() or output.suffix.lower() in SUFFIXES:
         raise UsageError(f"with several inputs, -o must be a folder, not {output}")
     return False
 
 
-def plan(inputs: Sequence[Path], output: Path | None) -> list[Job]:
+def plan(inputs: Sequence[Path], output: Path | None, codec: Codec | None = None) -> list[Job]:
     """One job for each distinct source. No two jobs share a target."""
     if output and names_a_file(inputs, output):
-        formats.output_format(output)
+        if is_video(inputs[0]):
+            check_output(output, codec)
+        else:
+            formats.output_format(output)
         return [Job(inputs[0], output, scanned=False)]
     jobs: dict[str, Job] = {}
     for source, folder, scanned in _sources(inputs, output):
         beside = identity(folder) == identity(source.parent)
-        name = source.stem + ("-color" if beside else "") + _suffix(source)
+        suffix = _film_suffix(source, codec) if is_video(source) else _suffix(source)
+        name = source.stem + ("-color" if beside else "") + suffix
         key = os.path.join(os.path.realpath(source.parent), source.name)
         jobs.setdefault(key, Job(source, folder / name, scanned))
     return _separated(list(jobs.values()))
@@ -59,7 +77,7 @@ def _sources(inputs: Sequence[Path], output: Path | None) -> Iterator[tuple[Path
             yield given, output or given.parent, False
             continue
         mirror = output / given.resolve().name if output and len(inputs) > 1 else output or given
-        for source in walk(given, formats.READ_SUFFIXES):
+        for source in walk(given, SUFFIXES):
             yield source, mirror / source.parent.relative_to(given), True
 
 
@@ -73,6 +91,16 @@ def _suffix(source: Path) -> str:
     except (InputError, OSError):
         return ".jpg"  # The job itself reports the fault.
     return ".tif" if file.metadata.bits > 8 or file.has_alpha else ".jpg"
+
+
+def _film_suffix(source: Path, codec: Codec | None) -> str:
+    from retint.media.video_read import Film
+
+    try:
+        bits = Film(source).signal.bits
+    except (InputError, OSError):
+        bits = 8  # The job itself reports the fault.
+    return default_suffix(source, choose_codec(codec, bits))
 
 
 def _separated(jobs: list[Job]) -> list[Job]:

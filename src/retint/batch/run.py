@@ -1,90 +1,54 @@
 """Runs a batch: each file succeeds, is skipped or fails on its own."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
-from enum import StrEnum
+from itertools import groupby
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from retint.batch.ledger import Ledger, ledger_path
+from retint.batch.outcome import Outcome
 from retint.batch.outputs import Outputs
 from retint.batch.plan import Job
-from retint.errors import AlreadyColorError, InputError, describe
-from retint.media.read import StillFile
-from retint.media.xmp import recorded_recipe
-from retint.photo.files import colorize_page, file_digest, page_targets, recipe_of
+from retint.batch.stills import Stills
 from retint.photo.settings import Settings
 
-
-class Status(StrEnum):
-    COLORED = "colored"
-    CURRENT = "up to date"
-    SKIPPED = "already in color"
-    FAILED = "failed"
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What became of a file, or of one of its pages."""
-
-    subject: str
-    status: Status
-    written: tuple[Path, ...] = ()
-    cause: str = ""
+if TYPE_CHECKING:
+    from retint.video.settings import FilmSettings
 
 
 @dataclass(frozen=True)
 class Batch:
-    """`guides` are the files that the settings were read from, which must survive too."""
+    """`settings` are for pictures and `film` for films; each is needed if there are such jobs.
 
-    settings: Settings
+    `guides` are the files that the settings were read from, which must survive too.
+    """
+
+    settings: Settings | None
     recolor: bool = False
     force: bool = False
     compare: bool = False
     uncertainty: Path | None = None
     guides: Iterable[Path] = ()
+    film: "FilmSettings | None" = None
 
-    def run(self, jobs: Sequence[Job]) -> Iterator[list[Outcome]]:
-        """Yield each job's outcomes: none for an earlier result that a scan found."""
+    def run(
+        self, jobs: Sequence[Job], progress: Callable[[str, float, float], None] = lambda *_: None
+    ) -> Generator[list[Outcome]]:
+        """Yield each job's outcomes in order: none for an earlier result that a scan found.
+
+        `progress` hears how far each film is.
+        """
         outputs = Outputs(jobs, self.guides, force=self.force)
-        for job in jobs:
-            outcomes: list[Outcome] = []
-            try:
-                outcomes.extend(self._still(job, outputs))
-            except (InputError, OSError, MemoryError) as error:
-                outcomes.append(_failure(str(job.source), job, error))
-            yield outcomes
+        with closing(Ledger(ledger_path() if len(jobs) > 1 else None)) as ledger:
+            shared = outputs, ledger, self.recolor, self.compare
+            for are_films, group in groupby(jobs, lambda job: job.is_film):
+                if are_films:
+                    from retint.batch.films import Films
 
-    def _still(self, job: Job, outputs: Outputs) -> Iterator[Outcome]:
-        file = StillFile(job.source)
-        if job.scanned and recorded_recipe(file.metadata.xmp) is not None:
-            return
-        digest = file_digest(job.source)
-        for page in range(file.pages):
-            subject = f"{job.source}, page {page + 1}" if file.pages > 1 else str(job.source)
-            provenance = self.settings.provenance(f"{digest} {page}")
-            targets = page_targets(
-                job.target,
-                page,
-                self.settings.variants,
-                compare=self.compare,
-                uncertainty=self.uncertainty,
-            )
-            try:
-                current = [
-                    outputs.is_current(job, t, provenance.recipe, recipe_of) for t in targets
-                ]
-                if all(current):
-                    yield Outcome(subject, Status.CURRENT)
-                    continue
-                colorize_page(file, targets, self.settings, provenance, recolor=self.recolor)
-                yield Outcome(subject, Status.COLORED, tuple(targets))
-            except AlreadyColorError as error:
-                yield Outcome(subject, Status.SKIPPED, cause=str(error))
-            except InputError as error:
-                yield _failure(subject, job, error)
-
-
-def _failure(subject: str, job: Job, error: InputError | OSError | MemoryError) -> Outcome:
-    cause = describe(error)
-    if isinstance(error, OSError) and error.filename != str(job.source):
-        cause = f"cannot write {job.target}: {cause}"
-    return Outcome(subject, Status.FAILED, cause=cause)
+                    assert self.film
+                    yield from map(Films(self.film, *shared, progress).outcomes, group)
+                else:
+                    assert self.settings
+                    yield from Stills(self.settings, *shared, self.uncertainty).run(list(group))

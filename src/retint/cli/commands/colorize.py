@@ -1,19 +1,11 @@
 """`retint colorize`."""
 
-import time
-from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
-import typer
 from typer import Argument, Option
 
-from retint.cli.console import complain, progress, say
 from retint.errors import InputError, UsageError
-
-if TYPE_CHECKING:
-    from retint.batch.plan import Job
-    from retint.batch.run import Batch
 
 
 def colorize(
@@ -30,12 +22,15 @@ def colorize(
     weights: Annotated[
         Path | None, Option(metavar="FILE", help="A published model's checkpoint.")
     ] = None,
-    strokes: Annotated[Path | None, Option(metavar="FILE", help="Colored strokes.")] = None,
+    strokes: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Colored strokes. For film, FILE@TIME.")
+    ] = None,
     hint: Annotated[
-        list[str] | None, Option(metavar="X,Y,COLOR", help="A color at a pixel. Repeatable.")
+        list[str] | None,
+        Option(metavar="X,Y,COLOR", help="A color at a pixel; for film, add @TIME. Repeatable."),
     ] = None,
     reference: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A picture to take colors from. Repeatable.")
+        list[Path] | None, Option(metavar="FILE", help="A picture or a colored frame. Repeatable.")
     ] = None,
     overall: Annotated[
         bool, Option("--overall", help="Take only the references' overall colors.")
@@ -59,60 +54,62 @@ def colorize(
     uncertainty: Annotated[
         Path | None, Option(metavar="FILE", help="Also draw where the color is a guess.")
     ] = None,
+    start: Annotated[str | None, Option(metavar="TIME", help="Color a film from here.")] = None,
+    end: Annotated[str | None, Option(metavar="TIME", help="Color a film up to here.")] = None,
+    codec: Annotated[
+        str | None, Option(metavar="NAME", help="For film: h264 (the default), ffv1 or prores.")
+    ] = None,
+    per_frame: Annotated[
+        bool, Option("--per-frame", help="Color each frame of a film as a photograph.")
+    ] = False,
     compare: Annotated[bool, Option("--compare", help="Also write before and after.")] = False,
     recolor: Annotated[bool, Option("--recolor", help="Replace real color too.")] = False,
     force: Annotated[bool, Option("--force", help="Replace existing outputs.")] = False,
 ) -> None:
-    """Color black-and-white pictures."""
+    """Color black-and-white pictures and films."""
     from retint.batch.plan import identity, plan
     from retint.batch.run import Batch
+    from retint.cli.batch import run_batch
+    from retint.guidance.timed import split_time
     from retint.media.formats import output_format
+    from retint.media.video_formats import find_codec
     from retint.methods.registry import find_method
     from retint.photo.settings import Settings
 
-    settings = Settings.parse(
-        find_method(method, weights),
-        strokes=strokes,
-        hints=hint,
-        reference=reference,
-        overall=overall,
-        swatches=swatch,
-        palette=palette,
-        prompt=prompt,
-        detector=detector,
-        variants=variants,
-        seed=seed,
-        saturation=saturation,
-    )
-    jobs = plan(inputs, output)
+    chosen = find_method(method, weights)
+    jobs = plan(inputs, output, None if codec is None else find_codec(codec))
     if not jobs:
         raise InputError(f"no pictures were found in {', '.join(map(str, inputs))}")
+    steering: dict[str, Any] = {
+        "hints": hint,
+        "reference": reference,
+        "overall": overall,
+        "swatches": swatch,
+        "palette": palette,
+        "prompt": prompt,
+        "detector": detector,
+        "variants": variants,
+        "seed": seed,
+        "saturation": saturation,
+    }
+    timing: dict[str, Any] = {"start": start, "end": end, "codec": codec, "per_frame": per_frame}
+    guides = [split_time(guide) for guide in (*(strokes or ()), *(reference or ()))]
+    film = for_stills = None
+    if any(job.is_film for job in jobs):
+        from retint.video.settings import FilmSettings
+
+        film = FilmSettings.parse(chosen, strokes=strokes, **steering, **timing)
+    elif for_film := next((name for name, value in timing.items() if value), None):
+        raise UsageError(f"--{for_film.replace('_', '-')} is for film, and no input is one")
+    if not all(job.is_film for job in jobs):
+        if any(guide.time for guide in (*guides, *map(split_time, hint or ()))):
+            raise UsageError("guidance with a time (@) is for film, not for pictures")
+        if len(strokes or ()) > 1:
+            raise UsageError("a picture takes one layer of strokes")
+        for_stills = Settings.parse(chosen, strokes=strokes[0] if strokes else None, **steering)
     if uncertainty:
         output_format(uncertainty)
-        if len(jobs) > 1 or identity(uncertainty) == identity(jobs[0].target):
-            raise UsageError("--uncertainty takes one input, and a file of its own")
-    guides = [path for path in (weights, strokes, *(reference or ())) if path]
-    _run(Batch(settings, recolor, force, compare, uncertainty, guides), jobs)
-
-
-def _run(batch: "Batch", jobs: "list[Job]") -> None:
-    from retint.batch.run import Status
-
-    started = time.monotonic()
-    counts: Counter[Status] = Counter()
-    with progress() as show:
-        for done, outcomes in enumerate(batch.run(jobs), 1):
-            for outcome in outcomes:
-                counts[outcome.status] += 1
-                if outcome.status is Status.FAILED:
-                    complain(f"error: {outcome.subject}: {outcome.cause}")
-                elif outcome.status is Status.SKIPPED:
-                    say(f"skipped {outcome.subject}: {outcome.cause}")
-                elif outcome.written:
-                    say(f"{outcome.subject} -> {', '.join(map(str, outcome.written))}")
-            show("Coloring", done, len(jobs))
-    shown = [status for status in Status if counts[status] or status is Status.COLORED]
-    summary = ", ".join(f"{counts[status]} {status}" for status in shown)
-    say(f"{summary} ({time.monotonic() - started:.1f} s)")
-    if counts[Status.FAILED]:
-        raise typer.Exit(1)
+        if film or len(jobs) > 1 or identity(uncertainty) == identity(jobs[0].target):
+            raise UsageError("--uncertainty takes one input, a picture, and a file of its own")
+    files = [Path(path) for path in (weights, *(guide for _, guide in guides)) if path]
+    run_batch(Batch(for_stills, recolor, force, compare, uncertainty, files, film), jobs)

@@ -1,0 +1,58 @@
+"""Overlaps work on threads, in order and in bounded memory."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+import cv2
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def cores() -> int:
+    return cv2.getNumberOfCPUs()
+
+
+def ordered_map(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    workers: int,
+    window: int,
+    on_close: Callable[[], None],
+) -> Generator[Result]:
+    """Like `map`, with at most `window` results under way.
+
+    Closing it calls `on_close`, waits for the running calls, and starts no more.
+    """
+    pending: deque[Future[Result]] = deque()
+    with _threads(workers) as pool:
+        try:
+            for item in items:
+                pending.append(pool.submit(work, item))
+                if len(pending) >= window:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            on_close()
+
+
+def ahead(items: Iterator[Item], count: int = 1) -> Generator[Item]:
+    """Draw `items` on another thread, up to `count` before they are asked for."""
+    with _threads(1) as pool:
+        pending = deque(pool.submit(next, items, None) for _ in range(count))
+        while (item := pending.popleft().result()) is not None:
+            pending.append(pool.submit(next, items, None))
+            yield item
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)

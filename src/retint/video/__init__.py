@@ -1,0 +1,1 @@
+"""Coloring film."""

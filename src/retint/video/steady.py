@@ -1,0 +1,86 @@
+"""Carries color along the motion in both directions, and weighs what arrives by its doubt.
+
+This is a two-filter Kalman smoother for each point of the scene. Doubt grows slowly while a point
+is tracked well and at once when it is lost, so a hidden or misplaced color yields to a sure one.
+Every frame draws on all the key frames, which is why none of them can be seen.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from retint.color.lab import Floats
+from retint.color.pixels import resize
+from retint.video.motion import Step, fetch
+
+# Variances, in units of a model's error on one key frame.
+CERTAIN, LOST = 1e-6, 2.0
+# What a step adds: always, for a miss of the flow in pixels, and for a change of look.
+DRIFT = 0.0002
+FREE_MISS, PER_MISS = 0.4, 0.5
+FREE_CHANGE, PER_CHANGE = 10.0, 0.002
+# Averaging different hues dulls them. Their strength is restored, by at most this factor.
+MOST_RESTORED = 1.6
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """For each pixel, `values` (H, W, 4) are Cb, Cr, their length, and the look that they suit."""
+
+    values: Floats
+    variance: Floats
+
+    @classmethod
+    def of(cls, tint: Floats, look: Floats, variance: Floats | float) -> "Belief":
+        blue, red = cv2.split(tint)
+        values = cv2.merge([blue, red, cv2.magnitude(blue, red), look])
+        return cls(np.asarray(values), np.full(look.shape, variance, np.float32))
+
+    @property
+    def tint(self) -> Floats:
+        blue, red, strength, _ = cv2.split(self.values)
+        gain = np.minimum(strength / (cv2.magnitude(blue, red) + 1e-3), MOST_RESTORED)
+        return np.asarray(cv2.merge([blue * gain, red * gain]))
+
+    def moved(self, step: Step, look: Floats) -> "Belief":
+        """This belief in the neighboring frame, which has that look."""
+        places = step.places(look.shape)
+        values, variance = fetch(self.values, places), fetch(self.variance, places)
+        change = resize(cv2.extractChannel(values, 3) - look, step.miss.shape)
+        doubt = PER_CHANGE * np.square(np.maximum(np.abs(change) - FREE_CHANGE, 0))
+        doubt += PER_MISS * np.square(np.maximum(step.miss - FREE_MISS, 0)) + DRIFT
+        return Belief(values, variance + resize(np.minimum(doubt, LOST), look.shape))
+
+
+def merged(first: Belief | None, second: Belief | None) -> Belief | None:
+    if first is None or second is None:
+        return first or second
+    share = first.variance / (first.variance + second.variance)
+    values = cv2.blendLinear(first.values, second.values, 1 - share, share)
+    return Belief(np.asarray(values), second.variance * share)
+
+
+def steady(
+    looks: Sequence[Floats],
+    steps: Sequence[tuple[Step, Step]],
+    seen: Mapping[int, Belief],
+    wanted: Iterable[int],
+) -> Iterator[Belief | None]:
+    """The belief at each `wanted` frame, in order, given what is `seen` at a few.
+
+    `steps[n]` lead from frame n to the next, and back.
+    """
+    later: dict[int, Belief | None] = dict.fromkeys(wanted)
+    belief = None
+    for number in reversed(range(len(looks))):
+        belief = belief and belief.moved(steps[number][1], looks[number])
+        if number in later:
+            later[number] = belief
+        belief = merged(belief, seen.get(number))
+    belief = None
+    for number, look in enumerate(looks):
+        belief = merged(belief and belief.moved(steps[number - 1][0], look), seen.get(number))
+        if number in later:
+            yield merged(belief, later.pop(number))
