@@ -29,7 +29,10 @@ class Patches:
 
     @classmethod
     def of(cls, features: Floats, belief: Belief) -> "Patches":
-        return cls(unit(features[..., :LEADING_FEATURES]), resize(belief.values, features.shape).reshape(-1, 4))
+        return cls(
+            unit(features[..., :LEADING_FEATURES]),
+            resize(belief.values, features.shape).reshape(-1, 4),
+        )
 
 
 def unit(features: Floats) -> Floats:
