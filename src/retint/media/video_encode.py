@@ -23,7 +23,7 @@ from retint.media.video_signal import Converter, Signal
 
 # A fixed quantizer bounds the error in grain, which a rate factor would spend least on.
 H264_QUANTIZER = 16
-_X264 = "psy=0:ipratio=1.2:pbratio=1.1:chroma-qp-offset=-4:stitchable=1"
+_X264 = "psy=0:ipratio=1.2:pbratio=1.1:chroma-qp-offset=-2:stitchable=1"
 # Values of FFmpeg's field order.
 _PROGRESSIVE, _TOP_FIRST, _BOTTOM_FIRST = 1, 2, 3
 _TOP_FIRST_SWAPPED = 4

@@ -15,7 +15,7 @@ from retint.methods.contract import Kind
 from retint.parallel import ahead
 from retint.video.consensus import Patches, agreed
 from retint.video.guides import Guides, ShotGuides
-from retint.video.keyframe import SURE, KeyFrame, strict
+from retint.video.keyframe import SURE, KeyFrame, checked, strict
 from retint.video.memory import Memory
 from retint.video.motion import FLOW_PIXELS, Flow, Step, look, steps
 from retint.video.plan import Stretch
@@ -115,7 +115,7 @@ class Colorist:
     def _color(self, stretch: Stretch, reel: _Reel, memory: Memory | None) -> Iterator[Tinted]:
         guides = self.guides.for_shot(stretch.shot, self.likeness)
         chosen = self._chosen(reel, guides, memory)
-        painted = {n: self._painted(reel, n, guides, chosen.get(n)) for n in reel.keys}
+        painted = {n: self._painted(reel, n, guides, chosen) for n in reel.keys}
         votes = {n: Patches.of(reel.keys[n].scene.features, painted[n]) for n in reel.keys}
         earlier = memory.patches if memory else []
         seen, kept = {}, []
@@ -163,9 +163,12 @@ class Colorist:
         return chosen
 
     def _painted(
-        self, reel: _Reel, position: int, guides: ShotGuides, chosen: Belief | None
+        self, reel: _Reel, position: int, guides: ShotGuides, chosen: dict[int, Belief]
     ) -> Belief:
-        """The method's color for a key, with marks from what was carried and what is recognized."""
+        """The method's color for a key, with marks from what was carried and what is recognized.
+
+        What was carried is also checked, in `chosen`.
+        """
         self.check()
         key, description = reel.keys[position], self.settings.photo.method.description
         wishes = key.wishes(guides.guidance)
@@ -175,8 +178,10 @@ class Colorist:
             return key.belief(guidance)
         nearest = _nearest(guides.anchors, reel.first + position, MOST_EXAMPLES)
         matched = matched_marks(key.scene, [self.guides.anchor(n).example for n in nearest])
-        matched = matched[chosen.variance[matched.cells(self.shape)] >= SURE]
-        return key.belief(replace(guidance, marks=matched + key.marks(chosen)))
+        carried = checked(chosen[position], key.belief(replace(guidance, marks=matched)))
+        chosen[position] = carried
+        matched = matched[carried.variance[matched.cells(self.shape)] >= SURE]
+        return key.belief(replace(guidance, marks=matched + key.marks(carried)))
 
 
 def _nearest(numbers: Sequence[int], to: int, count: int) -> list[int]:

@@ -54,5 +54,5 @@ def agreed(belief: Belief, features: Floats, others: Sequence[Patches]) -> Belie
         weights += weight
     shift = (shifts / weights[:, None]).reshape(*features.shape[:2], 4)
     values = belief.values + resize(shift, belief.variance.shape)
-    values[..., 2] = np.maximum(values[..., 2], np.hypot(values[..., 0], values[..., 1]))
+    values[..., 2] = np.maximum(values[..., 2], values[..., 0] ** 2 + values[..., 1] ** 2)
     return Belief(values, belief.variance)

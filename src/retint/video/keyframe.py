@@ -28,7 +28,11 @@ UNMOVED, DECIDED = 3.0, 12.0
 # What aligning two distant frames adds to the variance, at best.
 ALIGNMENT = 0.01
 # Carried color is used while its variance is under about this.
-SURE = 0.15
+SURE = 0.1
+# Tints that are this close agree.
+AGREEING = 8.0
+# The variance of a key frame that marks have guided.
+GUIDED = 0.1
 
 
 class KeyFrame:
@@ -61,7 +65,8 @@ class KeyFrame:
         return found
 
     def belief(self, guidance: Guidance) -> Belief:
-        variance = 1 + (FAINT / (float(self.luma.std()) + 1)) ** 4
+        faintness = 1 + (FAINT / (float(self.luma.std()) + 1)) ** 4
+        variance = faintness * (GUIDED if len(guidance.marks) else 1)
         return Belief.of(self.tint(guidance), self.look, variance)
 
     def marks(self, guide: Belief) -> Marks:
@@ -126,5 +131,11 @@ def phrases(prompt: str) -> list[str]:
 
 
 def strict(guide: Belief) -> Belief:
-    """Make doubtful color count for nothing, or many frames' worth of it would add up."""
-    return Belief(guide.values, guide.variance * (1 + np.square(guide.variance / (SURE / 2))))
+    """Make sure color prevail and doubtful color count for nothing, however often it is seen."""
+    return Belief(guide.values, CERTAIN + guide.variance * np.square(guide.variance / SURE))
+
+
+def checked(guide: Belief, recognized: Belief) -> Belief:
+    """Doubt carried color the more, the further it is from what features say of the place."""
+    apart = np.square((guide.values - recognized.values)[..., :2]).sum(axis=-1)
+    return Belief(guide.values, guide.variance * (1 + apart / AGREEING**2))

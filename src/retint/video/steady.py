@@ -23,11 +23,12 @@ FREE_MISS, PER_MISS = 0.4, 0.5
 FREE_CHANGE, PER_CHANGE = 10.0, 0.002
 # Averaging different hues dulls them. Their strength is restored, by at most this factor.
 MOST_RESTORED = 1.6
+_NEIGHBORS = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
 class Belief:
-    """For each pixel, `values` (H, W, 4) are Cb, Cr, their length, and the look that they suit."""
+    """For each pixel, `values` (H, W, 4) are Cb, Cr, Cb² + Cr², and the look that they suit."""
 
     values: Floats
     variance: Floats
@@ -35,13 +36,13 @@ class Belief:
     @classmethod
     def of(cls, tint: Floats, look: Floats, variance: Floats | float) -> "Belief":
         blue, red = cv2.split(tint)
-        values = cv2.merge([blue, red, cv2.magnitude(blue, red), look])
+        values = cv2.merge([blue, red, blue * blue + red * red, look])
         return cls(np.asarray(values), np.full(look.shape, variance, np.float32))
 
     @property
     def tint(self) -> Floats:
-        blue, red, strength, _ = cv2.split(self.values)
-        gain = np.minimum(strength / (cv2.magnitude(blue, red) + 1e-3), MOST_RESTORED)
+        blue, red, power, _ = cv2.split(self.values)
+        gain = np.sqrt(np.minimum(power / (blue * blue + red * red + 1e-6), MOST_RESTORED**2))
         return np.asarray(cv2.merge([blue * gain, red * gain]))
 
     def moved(self, step: Step, look: Floats) -> "Belief":
@@ -51,7 +52,9 @@ class Belief:
         change = resize(cv2.extractChannel(values, 3) - look, step.miss.shape)
         doubt = PER_CHANGE * np.square(np.maximum(np.abs(change) - FREE_CHANGE, 0))
         doubt += PER_MISS * np.square(np.maximum(step.miss - FREE_MISS, 0)) + DRIFT
-        return Belief(values, variance + resize(np.minimum(doubt, LOST), look.shape))
+        return Belief(
+            values, variance + resize(cv2.dilate(np.minimum(doubt, LOST), _NEIGHBORS), look.shape)
+        )
 
 
 def merged(first: Belief | None, second: Belief | None) -> Belief | None:
