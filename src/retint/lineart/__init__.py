@@ -1,0 +1,1 @@
+"""Flat color for line art and manga."""

@@ -1,0 +1,1 @@
+"""Manga colorization (Qu, Wong and Heng 2006): fills that know screentone and hatching."""
