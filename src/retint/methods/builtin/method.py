@@ -1,7 +1,6 @@
 """The built-in model as a method. Every kind of guidance becomes marks for its scene."""
 
 import hashlib
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.builtin.encoder import PATCH, TOKENS, WEIGHTS, Encoder, token_grid
-from retint.methods.builtin.matching import Example, matched_marks
+from retint.methods.builtin.matching import Example, matched_marks, paint_inferred
 from retint.methods.builtin.mixture import Mixture
 from retint.methods.builtin.overall import overall_marks
 from retint.methods.builtin.palette import with_palette
@@ -83,16 +82,16 @@ class ScenePainter:
     model: Builtin
     scene: Scene
     _inferred: Recent[Marks] = field(default_factory=lambda: Recent(KEPT_MARKS), init=False)
+    _dealt: Recent[Floats] = field(default_factory=lambda: Recent(KEPT_MARKS), init=False)
 
     def __call__(self, guidance: Guidance) -> Floats:
-        automatic = self.scene.bold
-        rng = np.random.default_rng([guidance.seed, guidance.variant]) if guidance.variant else None
-        if guidance.palette:
-            automatic = with_palette(self.scene, guidance.palette, rng)
-        elif rng:
-            automatic = variant(self.scene, rng)
-        layers = guidance.marks, self.prompt_marks(guidance), self.reference_marks(guidance)
-        return self._paint(layers, automatic)
+        """Paint the reference's marks, then the prompt's, then the person's own over both."""
+        named = self._yielding(self.prompt_marks(guidance), guidance.marks)
+        matched = self._yielding(self.reference_marks(guidance), guidance.marks + named)
+        chroma = self._automatic(guidance)
+        for marks in (matched, named):
+            chroma = paint_inferred(self.scene, marks, chroma) if len(marks) else chroma
+        return self.scene.paint(guidance.marks, chroma)
 
     def reference_marks(self, guidance: Guidance) -> Marks:
         """The marks that the references stand for."""
@@ -116,16 +115,19 @@ class ScenePainter:
         words = guidance.prompt, guidance.detector
         return self._inferred.get(words, lambda: prompt_marks(self.scene, *words))
 
-    def _paint(self, layers: Sequence[Marks], automatic: Floats) -> Floats:
-        """Paint the first layer over the others, which keep only what it leaves open."""
-        layers = [marks for marks in layers if len(marks)]
-        if not layers:
-            return automatic
-        strongest, *weaker = layers
-        if weaker:
-            free = self.scene.follow(strongest)[2][..., 0] < OVERRULED
-            automatic = self._paint([m[free[m.cells(free.shape)]] for m in weaker], automatic)
-        return self.scene.paint(strongest, automatic)
+    def _automatic(self, guidance: Guidance) -> Floats:
+        rng = np.random.default_rng([guidance.seed, guidance.variant]) if guidance.variant else None
+        if guidance.palette:
+            key = guidance.palette, guidance.seed, guidance.variant
+            return self._dealt.get(key, lambda: with_palette(self.scene, guidance.palette, rng))
+        return variant(self.scene, rng) if rng else self.scene.bold
+
+    def _yielding(self, marks: Marks, stronger: Marks) -> Marks:
+        """Those of `marks` that lie where `stronger` ones leave the color open."""
+        if not (len(marks) and len(stronger)):
+            return marks
+        undecided = self.scene.follow(stronger)[2][..., 0] < OVERRULED
+        return marks[undecided[marks.cells(undecided.shape)]]
 
 
 def _identity(reference: Floats) -> tuple[object, ...]:

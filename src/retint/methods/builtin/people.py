@@ -1,0 +1,24 @@
+"""Finds skin and clothes, by one linear layer on the encoder's features (tools/fit_people.py)."""
+
+from functools import cache
+
+import numpy as np
+
+from retint.color.lab import Floats
+from retint.methods.builtin.encoder import WEIGHTS
+
+LAYER = WEIGHTS / "people.npy"
+# The body is skin and hair.
+OTHER, BODY, CLOTHES = range(3)
+
+
+def classify(features: Floats) -> Floats:
+    """The probabilities (..., 3) of OTHER, BODY and CLOTHES for patches' features (..., F)."""
+    scores = features @ _layer()[:-1] + _layer()[-1]
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+
+@cache
+def _layer() -> Floats:
+    return np.asarray(np.load(LAYER))
