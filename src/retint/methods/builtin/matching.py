@@ -13,11 +13,12 @@ import numpy as np
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import Marks
+from retint.methods.builtin.patches import cell_centers, ramp, refine, unit_features
 from retint.methods.builtin.people import BODY, classify
 from retint.methods.builtin.scene import Scene
 
 # The cosine of two patches' features at which a match starts to count, and counts fully.
-CHANCE, CERTAIN = 0.35, 0.8
+CHANCE, CERTAIN = 0.38, 0.8
 # Added to the cosine between two patches of skin or hair, so that relatives match in any pose.
 KINSHIP = 0.3
 # A match fades when its reference patch suits some other patch better by this much.
@@ -27,11 +28,15 @@ STANDING_OUT = 0.1
 FAINTEST_TRUST = 0.02
 # How far cells may differ and still look alike: in features' cosine, L* and expected ab.
 FEATURE_SPREAD, LIGHTNESS_SPREAD, CHROMA_SPREAD = 0.06, 8.0, 5.0
-CANDIDATE_PATCHES = 4
+CANDIDATE_PATCHES = 6
+MOST_BRIGHTENING = 1.15
 # Cells that disagree by this much, in ab units, halve the trust in their mean.
 DISAGREEMENT = 10.0
-# Marks on this share of the patches also set the color of the light.
-WIDESPREAD = 0.6
+# Patches whose cosine is this much lower count 1/e as much as each other's kin.
+KIN_SPREAD = 0.12
+BROAD_FEATURES, BROAD_SHARE = 48, 0.6
+# The mean trust among its kin at which a patch starts to follow the marks, and does so fully.
+SUPPORT = 0.01, 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +55,11 @@ class Example:
     @classmethod
     def of(cls, scene: Scene, chroma: Floats) -> "Example":
         """From the scene of a picture's lightness, and its chroma (H, W, 2) at any size."""
-        features = scene.features.reshape(-1, scene.features.shape[2])
         lightness = resize(scene.lightness, scene.mean.shape)[..., None]
         looks = np.dstack([lightness / LIGHTNESS_SPREAD, scene.mean / CHROMA_SPREAD])
         return cls(
-            features / np.linalg.norm(features, axis=1, keepdims=True),
-            classify(features)[:, BODY],
+            _matching_features(scene),
+            classify(scene.features)[..., BODY].ravel(),
             _by_patch(looks, scene),
             _by_patch(resize(chroma, scene.mean.shape), scene),
         )
@@ -76,9 +80,8 @@ def matched_marks(scene: Scene, examples: Sequence[Example]) -> Marks:
     rivalry = cosines.max(axis=0)[candidates[:, 0]] - best
     # The encoder keeps global notes in a few lone patches, which match those of any picture.
     around = cv2.medianBlur(best.reshape(scene.features.shape[:2]), 3).ravel()
-    trust = ((np.minimum(best, around + STANDING_OUT) - CHANCE) / (CERTAIN - CHANCE)).clip(
-        0, 1
-    ) ** 2 * np.exp(-rivalry / RIVALRY)
+    trust = ramp(np.minimum(best, around + STANDING_OUT), CHANCE, CERTAIN) ** 2
+    trust *= np.exp(-rivalry / RIVALRY)
 
     # Each patch is marked at its most typical cell, which lies off any edge that crosses it.
     patches = np.arange(len(best))
@@ -88,8 +91,11 @@ def matched_marks(scene: Scene, examples: Sequence[Example]) -> Marks:
     unlike += (best[:, None] - nearest)[..., None] / FEATURE_SPREAD
     shares = np.exp(unlike.min(axis=(1, 2), keepdims=True) - unlike)
     shares /= shares.sum(axis=(1, 2), keepdims=True)
-    chroma = np.einsum("npc,npck->nk", shares, colors[candidates])
-    scatter = np.einsum("npc,npck->n", shares, (colors[candidates] - chroma[:, None, None]) ** 2)
+    # A surface's a* and b* are in proportion to its L* + 16, however brightly it is lit.
+    ours, theirs = (cells[..., :1] * LIGHTNESS_SPREAD + 16 for cells in (look, looks[candidates]))
+    offered = colors[candidates] * (ours[:, None, None] / theirs).clip(max=MOST_BRIGHTENING)
+    chroma = np.einsum("npc,npck->nk", shares, offered)
+    scatter = np.einsum("npc,npck->n", shares, np.square(offered - chroma[:, None, None]))
     trust /= 1 + scatter / DISAGREEMENT**2
 
     xy = _by_patch(cell_centers(scene.mean), scene)[patches, typical]
@@ -97,20 +103,30 @@ def matched_marks(scene: Scene, examples: Sequence[Example]) -> Marks:
     return Marks.at(xy, lab, trust)[trust > FAINTEST_TRUST]
 
 
-def paint_inferred(scene: Scene, marks: Marks, automatic: Floats) -> Floats:
-    """Like `Scene.paint`, but marks on a few things say nothing of the light on all the others."""
-    light, change, decided = scene.follow(marks)
-    marked = np.zeros(scene.features.shape[:2], bool)
-    marked[marks.cells(marked.shape)] = True
-    reach = np.maximum(decided, min(1, marked.mean() / WIDESPREAD) ** 2)
-    painted = scene.mean + change + reach * light + (1 - decided) * (automatic - scene.mean)
-    return np.asarray(painted, np.float32)
+def matched_area(scene: Scene, marks: Marks) -> Floats:
+    """How far each cell (4h, 4w, 1) is part of something that those matches are about."""
+    trust = np.zeros(scene.features.shape[:2], np.float32)
+    trust[marks.cells(trust.shape)] = marks.trust
+    support = _kin(unit_features(scene)) @ trust.ravel()
+    return ramp(refine(scene, ramp(support, *SUPPORT)[:, None]), 0.1, 0.8)
 
 
-def cell_centers(cells: Floats) -> Floats:
-    """The places (h, w, 2) of a map's cells, as marks give them."""
-    rows, columns = ((np.arange(side, dtype=np.float32) + 0.5) / side for side in cells.shape[:2])
-    return np.dstack(np.meshgrid(columns, rows))
+def _matching_features(scene: Scene) -> Floats:
+    """Each patch's own features, which find the same thing, beside broad ones for its kind.
+
+    Two skies have little else in common than the leading components of their mean features.
+    """
+    features = unit_features(scene)
+    broad = _kin(features) @ features[:, :BROAD_FEATURES]
+    broad /= np.linalg.norm(broad, axis=1, keepdims=True)
+    return np.hstack([(1 - BROAD_SHARE) ** 0.5 * features, BROAD_SHARE**0.5 * broad])
+
+
+def _kin(features: Floats) -> Floats:
+    """Weights (N, N) that average over the other patches like each one."""
+    kin = np.exp((features @ features.T - 1) / KIN_SPREAD)
+    np.fill_diagonal(kin, 0)
+    return np.asarray(kin / kin.sum(axis=1, keepdims=True))
 
 
 def _by_patch(cells: Floats, scene: Scene) -> Floats:

@@ -10,7 +10,7 @@ from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.builtin.encoder import PATCH, TOKENS, WEIGHTS, Encoder, token_grid
-from retint.methods.builtin.matching import Example, matched_marks, paint_inferred
+from retint.methods.builtin.matching import Example, matched_area, matched_marks
 from retint.methods.builtin.mixture import Mixture
 from retint.methods.builtin.overall import overall_marks
 from retint.methods.builtin.palette import with_palette
@@ -21,7 +21,7 @@ from retint.methods.contract import Description, Guidance, Kind, Method
 from retint.methods.runtime import Network
 
 DECODER_PIXELS_PER_PATCH = 8
-KEPT_REFERENCES, KEPT_MARKS = 64, 8
+KEPT_REFERENCES, KEPT_RESULTS = 64, 8
 # Weaker guidance is dropped where stronger guidance decides more than this share of the color.
 OVERRULED = 0.3
 
@@ -81,17 +81,20 @@ class Builtin(Method):
 class ScenePainter:
     model: Builtin
     scene: Scene
-    _inferred: Recent[Marks] = field(default_factory=lambda: Recent(KEPT_MARKS), init=False)
-    _dealt: Recent[Floats] = field(default_factory=lambda: Recent(KEPT_MARKS), init=False)
+    _inferred: Recent[Marks] = field(default_factory=lambda: Recent(KEPT_RESULTS), init=False)
+    _maps: Recent[Floats] = field(default_factory=lambda: Recent(KEPT_RESULTS), init=False)
 
     def __call__(self, guidance: Guidance) -> Floats:
-        """Paint the reference's marks, then the prompt's, then the person's own over both."""
+        """Paint the references' marks, then the prompt's, then the person's own over both."""
+        chroma, matched = self._automatic(guidance), self.reference_marks(guidance)
         named = self._yielding(self.prompt_marks(guidance), guidance.marks)
-        matched = self._yielding(self.reference_marks(guidance), guidance.marks + named)
-        chroma = self._automatic(guidance)
-        for marks in (matched, named):
-            chroma = paint_inferred(self.scene, marks, chroma) if len(marks) else chroma
-        return self.scene.paint(guidance.marks, chroma)
+        if len(matched):
+            painted = self.scene.paint(self._yielding(matched, guidance.marks + named), chroma)
+            if not guidance.overall:
+                area = self._maps.get(matched, lambda: matched_area(self.scene, matched))
+                painted = chroma + area * (painted - chroma)
+            chroma = painted
+        return self.scene.paint(guidance.marks, self.scene.paint(named, chroma))
 
     def reference_marks(self, guidance: Guidance) -> Marks:
         """The marks that the references stand for."""
@@ -119,7 +122,7 @@ class ScenePainter:
         rng = np.random.default_rng([guidance.seed, guidance.variant]) if guidance.variant else None
         if guidance.palette:
             key = guidance.palette, guidance.seed, guidance.variant
-            return self._dealt.get(key, lambda: with_palette(self.scene, guidance.palette, rng))
+            return self._maps.get(key, lambda: with_palette(self.scene, guidance.palette, rng))
         return variant(self.scene, rng) if rng else self.scene.bold
 
     def _yielding(self, marks: Marks, stronger: Marks) -> Marks:

@@ -1,0 +1,48 @@
+"""Between the encoder's patches and the decoder's finer cells."""
+
+import numpy as np
+
+from retint.color.lab import Floats
+from retint.color.pixels import Shape, resize
+from retint.methods.builtin import spread
+from retint.methods.builtin.scene import Scene
+
+# The difference in L* that counts as much as one unit of the decoder's own embedding.
+LIGHTNESS_UNIT = 36.0
+
+
+def unit_features(scene: Scene) -> Floats:
+    """The patches' features (N, F) at length 1, so that their products are cosines."""
+    features = scene.features.reshape(-1, scene.features.shape[2])
+    return np.asarray(features / np.linalg.norm(features, axis=1, keepdims=True))
+
+
+def embedding(scene: Scene, shape: Shape) -> Floats:
+    """Points (N, C) that lie close where two places of such a grid share a color."""
+    lightness = resize(scene.lightness, shape) / LIGHTNESS_UNIT
+    maps = np.dstack([resize(scene.descriptors, shape)[..., spread.OBJECT], lightness])
+    return maps.reshape(lightness.size, -1)
+
+
+def refine(scene: Scene, values: Floats) -> Floats:
+    """Carry the patches' `values` (N, C) to the cells (4h, 4w, C), along the edges of objects."""
+    grid, cells = scene.features.shape[:2], scene.mean.shape[:2]
+    gaps = (
+        (np.arange(m)[:, None] + 0.5) * n / m - np.arange(n) - 0.5
+        for m, n in zip(cells, grid, strict=True)
+    )
+    down, across = (np.exp(-np.square(gap).clip(max=20), dtype=np.float32) for gap in gaps)
+    weights = np.square(spread.likeness(embedding(scene, cells), embedding(scene, grid)))
+    weights *= np.kron(down, across)
+    return np.asarray(weights @ values / weights.sum(axis=1, keepdims=True)).reshape(*cells, -1)
+
+
+def cell_centers(cells: Floats) -> Floats:
+    """The places (h, w, 2) of a map's cells, as marks give them."""
+    rows, columns = ((np.arange(side, dtype=np.float32) + 0.5) / side for side in cells.shape[:2])
+    return np.dstack(np.meshgrid(columns, rows))
+
+
+def ramp(values: Floats, low: float, high: float) -> Floats:
+    """0 up to `low`, and 1 from `high`."""
+    return ((values - low) / (high - low)).clip(0, 1)
