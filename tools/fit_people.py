@@ -18,17 +18,18 @@ from scipy.special import log_softmax
 from retint.color.pixels import lightness_of, resize
 from retint.media.read import read_pixels
 from retint.methods.builtin.encoder import PATCH, Encoder, token_grid
-from retint.methods.builtin.people import BODY, CLOTHES, LAYER, OTHER
+from retint.methods.builtin.people import BODY, CLOTHES, LAYER, OTHER, layer_inputs
 
 # Clothing Co-Parsing's background, then its glasses, hair, skin and sunglasses.
 CLASSES = np.full(59, CLOTHES)
 CLASSES[0], CLASSES[[17, 19, 41, 47]] = OTHER, BODY
 PEOPLE, FACES = 260, 60
 WITHOUT_PEOPLE = {
-    "houses/*": 30,
+    "caltech/*": 110,
+    "houses/*": 50,
     "intel/*": 70,
     "flowers/*": 10,
-    "grocery/*": 10,
+    "grocery/*": 20,
     "imagenet1k/n0[12]*": 90,  # Mostly animals.
 }
 TOKENS = 150, 400
@@ -61,7 +62,8 @@ def examples(ccp: Path, photos: Path) -> Iterator[tuple[np.ndarray, np.ndarray, 
         shares[1:8, 2:8, BODY] = 1
         yield read_pixels(path), shares, 100
     for name, count in WITHOUT_PEOPLE.items():
-        for path in rng.choice(sorted(photos.glob(name)), count, replace=False):
+        paths = [path for path in sorted(photos.glob(name)) if "Faces" not in str(path.resolve())]
+        for path in rng.choice(paths, count, replace=False):
             yield read_pixels(path), np.eye(3, dtype=np.float32)[[[OTHER]]], rng.choice(TOKENS)
 
 
@@ -85,11 +87,7 @@ def main(ccp: Path, photos: Path) -> None:
     for pixels, shares, tokens in examples(ccp, photos):
         grid = token_grid(pixels.shape, tokens)
         patches = encoder.tokens(resize(lightness_of(pixels), [n * PATCH for n in grid]))[1:]
-        seen.append(
-            np.column_stack(
-                [patches, np.ones_like(patches[:, 0]), resize(shares, grid).reshape(-1, 3)]
-            )
-        )
+        seen.append(np.column_stack([layer_inputs(patches), resize(shares, grid).reshape(-1, 3)]))
     features, shares = np.hsplit(np.vstack([rows for n, rows in enumerate(seen) if n % 10]), [-3])
     layer = fit(np.ascontiguousarray(features), shares * EMPHASIS)
     np.save(LAYER, layer)

@@ -1,4 +1,4 @@
-"""References, palettes and prompts for the built-in model. Limits leave room for a retrained one."""
+"""References, palettes and prompts for the built-in model. Limits allow for a retrained one."""
 
 import sys
 from types import SimpleNamespace
@@ -108,5 +108,5 @@ def test_a_prompt_is_read_once_a_picture_and_painted(monkeypatch):
     session = retint.Session(gray())
     for hints in ([], ["250,5,navy"]):
         result = session.colorize(prompt="a green suit", detector="mine", hints=hints)
-        assert mean_chroma(result, SUIT)[0] < -10
+        assert lab(result)[161, 43, 1] < -10
     assert asked == [("a green suit", "mine")]

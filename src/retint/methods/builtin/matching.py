@@ -6,6 +6,7 @@ takes the color of the cells that look most like it.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import Marks
-from retint.methods.builtin.patches import cell_centers, ramp, refine, unit_features
+from retint.methods.builtin.patches import ramp, refine, unit_features
 from retint.methods.builtin.people import BODY, classify
 from retint.methods.builtin.scene import Scene
 
@@ -43,12 +44,11 @@ SUPPORT = 0.01, 0.08
 class Example:
     """A color picture, ready to match: N patches of C cells each.
 
-    `features` (N, F) have unit length, and `body` (N,) is the share of skin and hair. `looks`
-    (N, C, 3) are the cells' scaled lightness and expected chroma, and `chroma` (N, C, 2) is real.
+    `features` (N, F) have unit length, `looks` (N, C, 3) are the cells' scaled lightness and
+    expected chroma, and `chroma` (N, C, 2) is their real one.
     """
 
     features: Floats
-    body: Floats
     looks: Floats
     chroma: Floats
 
@@ -58,22 +58,33 @@ class Example:
         lightness = resize(scene.lightness, scene.mean.shape)[..., None]
         looks = np.dstack([lightness / LIGHTNESS_SPREAD, scene.mean / CHROMA_SPREAD])
         return cls(
-            _matching_features(scene),
-            classify(scene.features)[..., BODY].ravel(),
+            unit_features(scene),
             _by_patch(looks, scene),
             _by_patch(resize(chroma, scene.mean.shape), scene),
         )
+
+    @cached_property
+    def keys(self) -> Floats:
+        """Rows whose products say how well two patches match.
+
+        A patch's own features find the same thing. Broad ones find its kind: two skies share
+        little but the leading components of their mean features.
+        """
+        broad = _kin(self.features) @ self.features[:, :BROAD_FEATURES]
+        broad /= np.linalg.norm(broad, axis=1, keepdims=True)
+        body = ramp(classify(self.features)[:, [BODY]], 0.6, 0.9)
+        parts = (self.features, 1 - BROAD_SHARE), (broad, BROAD_SHARE), (body, KINSHIP)
+        return np.hstack([part * share**0.5 for part, share in parts])
 
 
 def matched_marks(scene: Scene, examples: Sequence[Example]) -> Marks:
     """At most one mark for each of the scene's patches, trusted as far as its match is sure."""
     own = Example.of(scene, scene.mean)
-    features, looks, colors = (
+    keys, looks, colors = (
         np.concatenate([getattr(example, name) for example in examples])
-        for name in ("features", "looks", "chroma")
+        for name in ("keys", "looks", "chroma")
     )
-    bodies = np.concatenate([example.body for example in examples])
-    cosines = own.features @ features.T + KINSHIP * np.outer(own.body, bodies)
+    cosines = own.keys @ keys.T
     candidates = np.argsort(-cosines, axis=1)[:, :CANDIDATE_PATCHES]
     nearest = np.take_along_axis(cosines, candidates, axis=1)
     best = nearest[:, 0]
@@ -111,21 +122,16 @@ def matched_area(scene: Scene, marks: Marks) -> Floats:
     return ramp(refine(scene, ramp(support, *SUPPORT)[:, None]), 0.1, 0.8)
 
 
-def _matching_features(scene: Scene) -> Floats:
-    """Each patch's own features, which find the same thing, beside broad ones for its kind.
-
-    Two skies have little else in common than the leading components of their mean features.
-    """
-    features = unit_features(scene)
-    broad = _kin(features) @ features[:, :BROAD_FEATURES]
-    broad /= np.linalg.norm(broad, axis=1, keepdims=True)
-    return np.hstack([(1 - BROAD_SHARE) ** 0.5 * features, BROAD_SHARE**0.5 * broad])
+def cell_centers(cells: Floats) -> Floats:
+    """The places (h, w, 2) of a map's cells, as marks give them."""
+    rows, columns = ((np.arange(side, dtype=np.float32) + 0.5) / side for side in cells.shape[:2])
+    return np.dstack(np.meshgrid(columns, rows))
 
 
 def _kin(features: Floats) -> Floats:
     """Weights (N, N) that average over the other patches like each one."""
     kin = np.exp((features @ features.T - 1) / KIN_SPREAD)
-    np.fill_diagonal(kin, 0)
+    np.fill_diagonal(kin, 1e-12)
     return np.asarray(kin / kin.sum(axis=1, keepdims=True))
 
 

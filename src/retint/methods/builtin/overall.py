@@ -11,7 +11,7 @@ import numpy as np
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import Marks
-from retint.methods.builtin.patches import cell_centers
+from retint.methods.builtin.matching import cell_centers
 from retint.methods.builtin.people import BODY, classify
 from retint.methods.builtin.scene import Scene
 

@@ -37,12 +37,6 @@ def refine(scene: Scene, values: Floats) -> Floats:
     return np.asarray(weights @ values / weights.sum(axis=1, keepdims=True)).reshape(*cells, -1)
 
 
-def cell_centers(cells: Floats) -> Floats:
-    """The places (h, w, 2) of a map's cells, as marks give them."""
-    rows, columns = ((np.arange(side, dtype=np.float32) + 0.5) / side for side in cells.shape[:2])
-    return np.dstack(np.meshgrid(columns, rows))
-
-
 def ramp(values: Floats, low: float, high: float) -> Floats:
     """0 up to `low`, and 1 from `high`."""
     return ((values - low) / (high - low)).clip(0, 1)

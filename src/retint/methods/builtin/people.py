@@ -14,9 +14,15 @@ OTHER, BODY, CLOTHES = range(3)
 
 def classify(features: Floats) -> Floats:
     """The probabilities (..., 3) of OTHER, BODY and CLOTHES for patches' features (..., F)."""
-    scores = features @ _layer()[:-1] + _layer()[-1]
+    scores = layer_inputs(features) @ _layer()
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+
+def layer_inputs(features: Floats) -> Floats:
+    """The features at a mean square of 1, whatever their length was, and a constant."""
+    scaled = features / np.sqrt(np.square(features).mean(axis=-1, keepdims=True))
+    return np.concatenate([scaled, np.ones_like(scaled[..., :1])], axis=-1)
 
 
 @cache
