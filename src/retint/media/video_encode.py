@@ -55,6 +55,13 @@ class Encoding:
         )
         return cls(film, codec, signal, film.width, film.height, order)
 
+    @property
+    def fields(self) -> str | None:
+        """Which field shows first, as FFmpeg's options name it."""
+        if self.field_order == _PROGRESSIVE:
+            return None
+        return "tff" if self.field_order in (_TOP_FIRST, _TOP_FIRST_SWAPPED) else "bff"
+
     def doubled(self) -> "Encoding":
         """Room for two pictures, side by side once they are upright."""
         if self.film.sideways:
@@ -84,7 +91,7 @@ class Encoding:
         context.field_order = self.field_order
         context.thread_type = "AUTO"
         context.options = self._options()
-        if self.field_order != _PROGRESSIVE and self.height % 2 == 0:
+        if self.fields and self.height % 2 == 0:
             context.flags |= Flags.interlaced_dct
         stream.set_display_matrix(self.film.display_matrix)
         return stream
@@ -101,19 +108,21 @@ class Encoding:
         if self.codec is PRORES:
             return {"profile": "4444" if self.signal.sampling == "444" else "hq", "qscale": "2"}
         quantizer = H264_QUANTIZER + 6 * (self.signal.bits - 8)
-        return {"preset": "veryfast", "qp": str(quantizer), "x264-params": _X264}
+        fields = f":{self.fields}=1" if self.fields and self.height % 2 == 0 else ""
+        return {"preset": "veryfast", "qp": str(quantizer), "x264-params": _X264 + fields}
 
 
 @contextmanager
 def write_part(path: Path, encoding: Encoding) -> Iterator[Callable[[VideoFrame], None]]:
     """Yield a function that appends a frame. The file appears only when it is whole."""
-    with atomic(path) as partial, av.open(f"file:{partial}", "w", format="nut") as container:
+    muxer = "mov" if encoding.codec is PRORES else "nut"
+    with atomic(path) as partial, av.open(f"file:{partial}", "w", format=muxer) as container:
         stream = encoding.add_stream(container, 1 / encoding.film.rate)
-        flag, count = _flagger(encoding), 0
+        count = 0
 
         def append(frame: VideoFrame) -> None:
             nonlocal count
-            frame = flag(frame)
+            frame = _flagged(frame, encoding.fields)
             frame.pts, frame.duration, frame.time_base = count, 1, 1 / encoding.film.rate
             # Or the encoder would copy the source's choice of key frames.
             frame.pict_type = PictureType.NONE
@@ -139,18 +148,13 @@ def _field_order(film: Film) -> int:
     return _TOP_FIRST
 
 
-def _flagger(encoding: Encoding) -> Callable[[VideoFrame], VideoFrame]:
+def _flagged(frame: VideoFrame, fields: str | None) -> VideoFrame:
     """Encoders take the field order from each frame, which not every decoder has flagged."""
-    top_first = encoding.field_order in (_TOP_FIRST, _TOP_FIRST_SWAPPED)
-
-    def flag(frame: VideoFrame) -> VideoFrame:
-        if encoding.field_order == _PROGRESSIVE or frame.interlaced_frame:
-            return frame
-        graph = _graph(frame, "setfield", "tff" if top_first else "bff")
-        graph.push(frame)
-        return cast(VideoFrame, graph.pull())
-
-    return flag
+    if not fields or frame.interlaced_frame:
+        return frame
+    graph = _graph(frame, "setfield", fields)
+    graph.push(frame)
+    return cast(VideoFrame, graph.pull())
 
 
 def _graph(like: VideoFrame, name: str, argument: str) -> av.filter.Graph:

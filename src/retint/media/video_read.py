@@ -158,7 +158,7 @@ class Film:
                     inspector.fault()
                     continue
                 for frame in frames:
-                    if packet.is_corrupt or frame.is_corrupt:
+                    if frame.is_corrupt:
                         inspector.fault()
                     frame.duration = frame.duration or usual
                     stamp = frame.best_effort_timestamp

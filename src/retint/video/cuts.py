@@ -66,5 +66,6 @@ class Changes:
 
 def _without_bars(luma: Floats) -> Floats:
     """Bars would take up the contrast, and make all shots look alike."""
-    lit = np.outer(luma.max(axis=1) > BAR_LUMA, luma.max(axis=0) > BAR_LUMA)
+    limit = min(BAR_LUMA, float(luma.mean()) / 3)
+    lit = np.outer(luma.max(axis=1) > limit, luma.max(axis=0) > limit)
     return np.where(lit, luma, luma[lit].mean()) if lit.any() else luma

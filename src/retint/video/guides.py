@@ -28,8 +28,9 @@ from retint.video.watch import Watch
 # Likeness of a picture to a shot: enough to lend it colors, and as good as its best match.
 ALIKE, NEARLY_AS_ALIKE = 0.62, 0.03
 MOST_LENDERS = 3
-# A hand-colored frame that correlates less with the film's was trimmed or scaled, and is aligned.
-EXACT_COPY = 0.98
+# A hand-colored frame whose look correlates with the film's within this range was trimmed or
+# scaled, and is aligned. Below it, the painting has too little of the picture to align by.
+ROUGH_COPY, EXACT_COPY = 0.4, 0.98
 
 
 @dataclass(frozen=True)
@@ -182,7 +183,8 @@ class Guides:
         """The tint of a hand-colored frame, laid on the film's own."""
         rgb = resize(self._view.cropped(rgb_of(reference)), self._shape)
         tint, its_look = self._view.tint_of(rgb), look(luma_of(rgb, self._view.film.signal))
-        if np.corrcoef(its_look.ravel(), key.look.ravel())[0, 1] > EXACT_COPY:
+        correlation = np.mean(its_look * key.look) / (its_look.std() * key.look.std() + 1e-3)
+        if not ROUGH_COPY < correlation < EXACT_COPY:
             return tint
         flow = Flow()(key.small_look, resize(its_look, key.small_look.shape))
         return fetch(tint, Step(flow, flow[..., 0]).places(self._shape))

@@ -32,7 +32,7 @@ class Workspace:
             half_written.unlink()
 
     def part(self, index: int, output: int) -> Path:
-        return self.folder / f"part-{index}-{output}.nut"
+        return self.folder / f"part-{index}-{output}"
 
     def has(self, name: str) -> bool:
         return (self.folder / f"{name}.npz").exists()
