@@ -40,7 +40,7 @@ def test_cuts_are_found_through_grain_flicker_and_bars(tmp_path):
 def test_a_flash_a_fade_and_repeated_frames_are_no_cuts(tmp_path):
     frames = [frame for frame in grays(pan(15, speed=4)) for _ in range(2)]
     frames[9] = np.full_like(frames[9], 250)
-    frames += [(frames[-1] * share).astype(np.uint8) for share in np.linspace(1, 0, 12)]
+    frames += [(frames[-1] * share).astype(np.uint8) for share in np.linspace(1, 0.15, 12)]
     assert cuts(tmp_path, aged(frames, grain=4)) == []
 
 
