@@ -6,11 +6,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from retint.methods.builtin.spread import spread
+from retint.methods.builtin import spread
 
 MOST_HINTS = 120
 SCORED_CELLS = 512
 STROKE_SHARE = 0.25
+THING_SEEDS = 24
 
 
 def log_error(chroma: Tensor, truth: Tensor) -> Tensor:
@@ -26,15 +27,31 @@ def colorfulness(chroma: Tensor) -> Tensor:
     return measure
 
 
-def boldness_loss(bold: Tensor, truth: Tensor) -> Tensor:
+def boldness_loss(bold: Tensor, truth: Tensor, skin: Tensor) -> Tensor:
     """Stay near the truth, but be as saturated as it is, cell by cell and as a whole.
 
-    Where several hues are plausible this commits to the likeliest; where one is, as on skin, it
-    leaves the mean alone.
+    Where several hues are plausible this commits to the likeliest. Skin is the cheapest place
+    to add color, so it earns nothing toward the whole.
     """
     strength, true_strength = ((c.square().sum(1) + 1).sqrt() for c in (bold, truth))
-    dullness = (colorfulness(truth) - colorfulness(bold)).relu().mean()
-    return log_error(bold, truth) + functional.l1_loss(strength, true_strength) / 15 + dullness / 25
+    credited = torch.lerp(bold, bold.detach(), (2 * skin).clamp(max=1))
+    dullness = (colorfulness(truth) - colorfulness(credited)).relu().mean()
+    return log_error(bold, truth) + functional.l1_loss(strength, true_strength) / 15 + dullness / 22
+
+
+def skin_loss(chroma: Tensor, truth: Tensor, skin: Tensor) -> Tensor:
+    """Each picture's mean error on skin, so that small faces and hands count nearly like large."""
+    errors = ((chroma - truth).square().sum(1, keepdim=True) + 4).sqrt()
+    return ((skin * errors).sum((1, 2, 3)) / (skin.sum((1, 2, 3)) + 40)).mean() / 10
+
+
+def blotch_loss(chroma: Tensor, truth: Tensor) -> Tensor:
+    """Changes of color where the truth has none: blotches, and color that bleeds past an edge."""
+    losses = []
+    for axis in (2, 3):
+        ours, theirs = ((c.diff(dim=axis).square().sum(1) + 0.01).sqrt() for c in (chroma, truth))
+        losses.append((ours * (-theirs / 3).exp()).mean())
+    return torch.stack(losses).mean()
 
 
 def mixture_loss(mixture: Tensor, truth: Tensor) -> Tensor:
@@ -49,19 +66,34 @@ def hint_loss(mean: Tensor, descriptors: Tensor, truth: Tensor, hints: int) -> T
     """The error left after `hints` true-color points, scattered or strung into strokes."""
     count = len(mean)
     places = torch.cat([_hint_places(count, hints), torch.rand(count, SCORED_CELLS, 2) * 2 - 1], 1)
-    maps = torch.cat([truth - mean, descriptors], dim=1)
+    maps = torch.cat([truth - mean, descriptors[:, : spread.THING.start]], dim=1)
     sampled = functional.grid_sample(maps, places[:, None], "bilinear", "border", False)
     hinted, cells = sampled[:, :, 0].mT.tensor_split([hints], dim=1)
-    light, change, _ = spread(
-        cells[..., 2:],
-        hinted[..., 2:],
-        hinted[..., :2],
-        torch.ones(count, hints, 1),
-        torch.eye(hints),
-        torch.linalg.solve,
-        torch.cat,
+    (surprise, hinted), (error, cells) = (part.tensor_split([2], dim=2) for part in (hinted, cells))
+    trust = torch.ones(count, hints, 1)
+    cast = spread.light_change(hinted, surprise, trust)
+    remainder = surprise - hinted[..., spread.CAST_GAIN] * cast
+    change = spread.interpolate(
+        cells, hinted, remainder, trust, torch.eye(hints), torch.linalg.solve
     )
-    return log_error(light + change, cells[..., :2])
+    return log_error(cells[..., spread.CAST_GAIN] * cast + change, error)
+
+
+def thing_loss(descriptors: Tensor, truth: Tensor) -> Tensor:
+    """Tell which cells share the color of a cell that stands out from its picture.
+
+    Such a color marks the outline of a thing for free, and cannot be a cast of the light.
+    """
+    chosen = torch.randperm(truth.shape[2] * truth.shape[3])[: 2 * SCORED_CELLS]
+    cells, colors = (maps.flatten(2)[..., chosen].mT for maps in (descriptors, truth))
+    contrast = (colors - colors.median(dim=1, keepdim=True).values).norm(dim=2)
+    standing_out = (contrast / 25).clamp(0.01, 1) ** 3
+    seeds = torch.arange(len(truth))[:, None], torch.multinomial(standing_out, THING_SEEDS, True)
+    apart = torch.cdist(colors, colors[seeds]) / contrast[seeds][:, None].clamp(min=5)
+    errors = functional.binary_cross_entropy_with_logits(
+        spread.same_thing(cells, cells[seeds]), (3 - 5 * apart).clamp(0, 1), reduction="none"
+    )
+    return torch.mean(errors.mean(1) * standing_out[seeds])
 
 
 def random_hint_count() -> int:

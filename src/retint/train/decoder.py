@@ -7,12 +7,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from retint.methods.builtin.encoder import FEATURES
-from retint.methods.builtin.spread import DESCRIPTOR_CHANNELS, OBJECT, PART
+from retint.methods.builtin.spread import OBJECT, PART, THING
 from retint.train.transformer import Block
 
 WIDTH, MIDDLE, FINE = 192, 64, 40
 MIXTURE_COMPONENTS = 6
 CHROMA_UNIT = 20.0
+THING_POSITION_SCALE = 2.5
 
 
 class Decoded(NamedTuple):
@@ -66,9 +67,11 @@ class Decoder(nn.Module):
         self.middle = nn.Sequential(Residual(MIDDLE), Residual(MIDDLE))
         self.fine = nn.Sequential(Residual(FINE), Residual(FINE))
         self.mixture = nn.Conv2d(MIDDLE, 4 * MIXTURE_COMPONENTS, 1)
-        self.head = nn.Conv2d(FINE, channels + 2 + DESCRIPTOR_CHANNELS - 4, 1)
+        self.head = nn.Conv2d(FINE, channels + 2 + THING.start - 4, 1)
         self.head.weight.data *= 0.3
         self.log_position_scales = nn.Parameter(torch.tensor([0.3, 2.0]))
+        thing = THING.stop - THING.start - 2
+        self.middle_thing, self.fine_thing = Enlarge(MIDDLE, thing), nn.Conv2d(FINE, thing, 1)
 
     def forward(self, gray: Tensor, tokens: Tensor) -> Decoded:
         fine_gray = self.fine_gray(4 * gray - 2)
@@ -81,11 +84,11 @@ class Decoder(nn.Module):
         raw, boldness, learned = (
             self.head(fine).float().tensor_split([self.channels, self.channels + 2], dim=1)
         )
-        return Decoded(
-            raw, CHROMA_UNIT * boldness, self._describe(learned), _mixture(self.mixture(middle))
-        )
+        things = (self.middle_thing(middle) + self.fine_thing(fine)).float()
+        descriptors = self._describe(learned, things)
+        return Decoded(raw, CHROMA_UNIT * boldness, descriptors, _mixture(self.mixture(middle)))
 
-    def _describe(self, learned: Tensor) -> Tensor:
+    def _describe(self, learned: Tensor, things: Tensor) -> Tensor:
         """Lay out the channels as `spread` reads them."""
         objects, parts, positive = learned.tensor_split([OBJECT.stop - 2, PART.stop - 4], dim=1)
         ones = torch.ones_like(learned[:, :1]).detach()
@@ -93,7 +96,8 @@ class Decoder(nn.Module):
         position = torch.cat([ones.cumsum(2), ones.cumsum(3)], dim=1) / side - 0.5
         wide, narrow = self.log_position_scales.exp()
         positive = functional.softplus(positive) + 0.01
-        return torch.cat([objects, position * wide, parts, position * narrow, positive], dim=1)
+        kernels = [objects, position * wide, parts, position * narrow, positive]
+        return torch.cat([*kernels, things, position * THING_POSITION_SCALE], dim=1)
 
 
 def _mixture(raw: Tensor) -> Tensor:

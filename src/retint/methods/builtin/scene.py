@@ -13,6 +13,10 @@ from retint.methods.builtin.observations import observe
 
 # How much of the learned step from the mean toward full saturation is taken.
 BOLDNESS = 1.0
+# The surprise, in ab units, over which a mark turns from a correction into a choice.
+SURPRISING = (8.0, 28.0)
+# The log odds over which a cell comes to count as part of a marked thing.
+INSIDE = (-2.5, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,24 +44,36 @@ class Scene:
         return self.mean + light + change + (1 - decided) * (automatic - self.mean)
 
     def follow(self, marks: Marks) -> tuple[Floats, Floats, Floats]:
-        """The maps of `spread.spread`: change of light, change of chroma, and share decided."""
-        maps = np.concatenate([self.mean, self.descriptors], axis=-1)
-        chroma, seen, trust = observe(marks, maps)
-        light, change, decided = (
-            flat.reshape(*self.mean.shape[:2], -1)
-            for flat in spread.spread(
-                self.descriptors.reshape(-1, spread.DESCRIPTOR_CHANNELS),
-                seen[:, 2:],
-                chroma - seen[:, :2],
-                trust[:, None],
-                np.eye(len(trust), dtype=np.float32),
-                np.linalg.solve,
-                np.concatenate,
-            )
+        """Maps of the change of light, the change of each cell's own chroma, and the share decided.
+
+        A mark near the expected color corrects everything that the model links with it. A mark
+        far from it is a choice about one thing, and stays inside that thing.
+        """
+        chroma, seen, trust = observe(marks, np.concatenate([self.mean, self.descriptors], axis=-1))
+        cells = self.descriptors.reshape(-1, spread.DESCRIPTOR_CHANNELS)
+        hinted, surprise, trust = seen[:, 2:], chroma - seen[:, :2], trust[:, None]
+        cast = spread.light_change(hinted, surprise, trust)
+        remainder = surprise - hinted[:, spread.CAST_GAIN] * cast
+        choice = _ramp(np.hypot(*surprise.T), *SURPRISING)[:, None]
+        values = np.hstack([remainder * (1 - choice), remainder * choice, np.ones_like(choice)])
+        identity = np.eye(len(trust), dtype=np.float32)
+        spreads = spread.interpolate(cells, hinted, values, trust, identity, np.linalg.solve)
+        corrected, chosen, reached = np.hsplit(spreads, [2, 4])
+        inside = _ramp(spread.same_thing(cells, hinted).max(axis=1, keepdims=True), *INSIDE)
+        shape = (*self.mean.shape[:2], -1)
+        return (
+            (cells[:, spread.CAST_GAIN] * cast).reshape(shape),
+            (corrected + inside * chosen).reshape(shape),
+            (inside * reached.clip(0, 1)).reshape(shape),
         )
-        return light, change, decided
 
     def uncertainty(self, marks: Marks = NO_MARKS) -> Floats:
         """The expected error of the chroma (4h, 4w), in ab units."""
         error = resize(self.mixture.deviation(), self.mean.shape)
         return error * (1 - self.follow(marks)[2][..., 0]) if len(marks) else error
+
+
+def _ramp(values: Floats, low: float, high: float) -> Floats:
+    """Rises smoothly from 0 at `low` to 1 at `high`."""
+    share = ((values - low) / (high - low)).clip(0, 1)
+    return np.asarray(share * share * (3 - 2 * share))

@@ -15,18 +15,31 @@ Array = Any
 OBJECT, PART = slice(0, 14), slice(14, 22)
 OBJECT_AMPLITUDE, PART_AMPLITUDE = slice(22, 23), slice(23, 24)
 NOISE, CAST_TRUST, CAST_GAIN = slice(24, 25), slice(25, 26), slice(26, 27)
-DESCRIPTOR_CHANNELS = 27
+# An embedding in which distance says whether two cells are one thing, of one color.
+THING = slice(27, 41)
+DESCRIPTOR_CHANNELS = 41
 
 # A hint much further than this from the prediction is about its object, not about the light.
 CAST_REACH = 20.0
 
 
+def squared_distances(first: Array, second: Array) -> Array:
+    """Between two sets of embeddings: (..., N, M)."""
+    squares = first @ (-2 * second).swapaxes(-1, -2)
+    squares += (first * first).sum(-1)[..., :, None]
+    squares += (second * second).sum(-1)[..., None, :]
+    return squares
+
+
 def likeness(first: Array, second: Array) -> Array:
-    """The rational quadratic kernel (..., N, M) between two sets of embeddings."""
-    spread = first @ (-2 * second).swapaxes(-1, -2)
-    spread += (first * first).sum(-1)[..., :, None] + 1
-    spread += (second * second).sum(-1)[..., None, :]
-    return 1 / (spread * spread)
+    """The rational quadratic kernel (..., N, M)."""
+    root = squared_distances(first, second) + 1
+    return 1 / (root * root)
+
+
+def same_thing(cells: Array, hinted: Array) -> Array:
+    """The log odds (..., N, M) that a cell belongs to the thing under a hint."""
+    return 3 - squared_distances(cells[..., THING], hinted[..., THING])
 
 
 def regress(cells: Array, hinted: Array, weights: Array) -> Array:
@@ -38,25 +51,27 @@ def regress(cells: Array, hinted: Array, weights: Array) -> Array:
     )
 
 
-def spread(
-    cells: Array,
-    hinted: Array,
-    surprise: Array,
-    trust: Array,
-    identity: Array,
-    solve: Callable[[Array, Array], Array],
-    join: Callable[[list[Array], int], Array],
-) -> tuple[Array, Array, Array]:
-    """Return each cell's change of light, its own change of chroma, and how far hints decide it.
+def light_change(hinted: Array, surprise: Array, trust: Array) -> Array:
+    """The cast (..., 1, 2) that the hints reveal. Each cell takes its CAST_GAIN of it.
 
-    `surprise` is the hinted minus the predicted chroma, and `trust` (..., hints, 1) is 1 for a
-    hint placed by hand. `identity`, `solve` and `join` come from the caller's array library.
+    `surprise` is the hinted minus the predicted chroma; `trust` is (..., hints, 1).
     """
     distance = (surprise * surprise).sum(-1)[..., None] / CAST_REACH**2
     votes = trust * hinted[..., CAST_TRUST] / (1 + distance * distance) ** 2
-    cast = ((votes * surprise).sum(-2) / (1 + votes.sum(-2)))[..., None, :]
-    remainder = surprise - hinted[..., CAST_GAIN] * cast
+    return ((votes * surprise).sum(-2) / (1 + votes.sum(-2)))[..., None, :]
+
+
+def interpolate(
+    cells: Array,
+    hinted: Array,
+    values: Array,
+    trust: Array,
+    identity: Array,
+    solve: Callable[[Array, Array], Array],
+) -> Array:
+    """The posterior mean at `cells` of `values` seen at `hinted`.
+
+    `identity` and `solve` come from the caller's array library.
+    """
     covariance = regress(hinted, hinted, identity) + identity * hinted[..., NOISE] / trust
-    weights = solve(covariance, join([remainder, trust * 0 + 1], -1))
-    change = regress(cells, hinted, weights)
-    return cells[..., CAST_GAIN] * cast, change[..., :2], change[..., 2:].clip(0, 1)
+    return regress(cells, hinted, solve(covariance, values))
