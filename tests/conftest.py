@@ -8,6 +8,15 @@ from retint.cli.main import main
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_folders(tmp_path_factory):
+    """Keep the tests out of the user's cache and data. Downloaded models stay where they are."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RETINT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of other people's data, which is not part of the repository."""

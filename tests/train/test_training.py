@@ -123,13 +123,18 @@ def test_every_combination_of_options_learns(network, space, loss):
     step = 2 if network is Network.BUILTIN else 1
     batch = Batch(lab[:, :1] / 100, lab[:, 1:, ::step, ::step], torch.randn(2, 5, 512))
     optimizer = torch.optim.Adam(colorizer.parameters(), 3e-3)
-    errors = []
-    for _ in range(24):
-        errors.append((colorizer.predict(batch) - batch.chroma).abs().mean().item())
+
+    def error():
+        return (colorizer.predict(batch) - batch.chroma).abs().mean().item()
+
+    goal = 0.7 * error()
+    for _ in range(150):
         optimizer.zero_grad()
         colorizer.loss(batch).backward()
         optimizer.step()
-    assert min(errors[6:]) < 0.85 * errors[0]
+        if error() < goal:
+            break
+    assert error() < goal
 
 
 @pytest.mark.parametrize("space", Space)

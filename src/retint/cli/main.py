@@ -1,5 +1,8 @@
 """The `retint` command. Commands import their work when they run, so that help is instant."""
 
+import atexit
+import gc
+import os
 import pkgutil
 import sys
 from importlib import import_module
@@ -38,8 +41,19 @@ def retint(
     """Color black-and-white photos, film and drawings."""
 
 
+def _tune_process() -> None:
+    """Settings that suit a short-lived program, and that a library must not impose."""
+    # Retint's matrices are small and its own threads fill the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage; searching them takes a quarter of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 when done, 1 if some input failed, and 2 for wrong usage."""
+    if arguments is None:
+        _tune_process()
     try:
         app(arguments, prog_name="retint")
     except (RetintError, OSError, MemoryError) as error:

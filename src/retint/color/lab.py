@@ -67,8 +67,14 @@ def lightness_to_luminance(lightness: Floats) -> Floats:
 
 def rgb_to_lab(rgb: ArrayLike) -> Floats:
     """Convert (..., 3) sRGB, as uint8, uint16 or floats in 0..1, to Lab."""
-    x, y, z = np.moveaxis(compress(linear_light(rgb) @ XYZ_FROM_RGB.T), -1, 0)
+    x, y, z = np.moveaxis(compress(mix(linear_light(rgb), XYZ_FROM_RGB)), -1, 0)
     return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+
+
+def mix(colors: Floats, matrix: Floats) -> Floats:
+    """`colors @ matrix.T`, several times faster than BLAS for three channels."""
+    mixed = cv2.transform(colors.reshape(1, -1, 3), matrix) if colors.size else colors
+    return np.asarray(mixed, np.float32).reshape(*colors.shape[:-1], len(matrix))
 
 
 def linear_light(pixels: ArrayLike) -> Floats:

@@ -60,6 +60,9 @@ def _tone(lab: Floats) -> Floats:
     levels = [(1 - np.abs(12 * lightness - knot)).clip(0) for knot in range(13)]
     fading = [x, y, x * y, x * x, y * y, x * x * y, x * y * y, x * x * y * y]
     basis = np.reshape([*levels, *fading, *(lightness * term for term in fading)], (-1, x.size))
-    normal = basis @ basis.T + 0.05 * np.eye(len(basis))
-    weights = np.linalg.solve(normal, basis @ lab[..., 1:].reshape(-1, 2)).astype(np.float32)
-    return np.asarray(basis.T @ weights).reshape(*x.shape, 2)
+    # Fitted on a part of the pixels, and without BLAS, whose threads stall on a busy machine.
+    step = 7 if x.size > 10_000 else 1
+    some, chroma = basis[:, ::step].copy(), lab[..., 1:].reshape(-1, 2)[::step]
+    normal = np.einsum("in,jn->ij", some, some) + 0.01 * np.eye(len(basis))
+    weights = np.linalg.solve(normal, np.einsum("in,nc->ic", some, chroma)).astype(np.float32)
+    return np.stack([np.einsum("i,in->n", w, basis).reshape(x.shape) for w in weights.T], axis=-1)

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from retint.color.lab import XYZ_FROM_RGB, Floats, linear_light, luminance_to_lightness
+from retint.color.lab import XYZ_FROM_RGB, Floats, linear_light, luminance_to_lightness, mix
 
 Pixels = NDArray[Any]
 Shape = Sequence[int]
@@ -47,8 +47,7 @@ def lightness_of(pixels: Pixels) -> Floats:
     """CIELAB lightness (H, W)."""
     colors = without_alpha(pixels)
     if colors.shape[2] == 3:
-        luminance = cv2.transform(linear_light(colors), XYZ_FROM_RGB[1:2])
-        return luminance_to_lightness(np.asarray(luminance, np.float32))
+        return luminance_to_lightness(mix(linear_light(colors), XYZ_FROM_RGB[1:2])[..., 0])
     if colors.dtype.kind == "f":
         return luminance_to_lightness(linear_light(colors[..., 0]))
     return np.asarray(cv2.LUT(colors[..., 0], _gray_table(white(colors))), np.float32)

@@ -53,6 +53,7 @@ class StillFile:
             self._first = self._open(0)
             self.pages = len(self._directories) or self._first.get_n_pages()
             self.metadata = self._metadata(self._first, 0)
+        self.width, self.height = int(self._first.width), int(self._first.height)
         self.has_alpha = bool(self._first.hasalpha())
 
     def read(self, page: int = 0) -> Still:

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from retint.methods.builtin.encoder import FEATURES, PATCH
-from retint.train.export import export_onnx
+from retint.methods.export import export_onnx
 from retint.train.transformer import Block
 
 CHECKPOINT = "timm/vit_small_patch14_dinov2.lvd142m"

@@ -18,9 +18,9 @@ from safetensors.torch import load_file, save_file
 from retint.errors import InputError, UsageError
 from retint.media.files import atomic
 from retint.methods.builtin.encoder import FEATURES, WEIGHTS, Encoder
+from retint.methods.export import export_onnx
 from retint.methods.stored import RUN_FILE, RUN_FORMAT, read_run
 from retint.train.colorizers import COLORIZERS, BuiltinColorizer, Colorizer
-from retint.train.export import export_onnx
 from retint.train.loop import Trainer
 from retint.train.recipe import Network, Recipe
 from retint.train.report import draw_curves, draw_samples
