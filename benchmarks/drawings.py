@@ -29,10 +29,13 @@ class Sample:
         return float((flats == self.colors[self.truth]).all(axis=2).mean())
 
 
-def line_drawing(seed, width=800, height=600, *, kind="mosaic", count=20, pencil=False) -> Sample:
+def line_drawing(
+    seed, width=800, height=600, *, kind="mosaic", count=20, pencil=False, tidy=False
+) -> Sample:
     """A `mosaic` fills the page; `figures` overlap on a background that has no stroke.
 
-    Each outline has two gaps of 1% to 2% of the width, and a quarter of each stroke is outside.
+    Unless it is `tidy`, there are two gaps a region, of 1% to 2% of the width, and a quarter of
+    each stroke lies outside its region.
     """
     random = np.random.default_rng(seed)
     shapes = (_mosaic if kind == "mosaic" else _figures)(random, height / width, count)
@@ -44,7 +47,7 @@ def line_drawing(seed, width=800, height=600, *, kind="mosaic", count=20, pencil
         cv2.polylines(drawing, [_fixed(shape, width)], True, 0, thickness, cv2.LINE_AA, 4)
     plan = _regions(shapes, _PLAN_WIDTH, round(_PLAN_WIDTH * height / width))
     outline = np.argwhere(plan[:-1, :-1] != plan[1:, 1:])[:, ::-1] + 1
-    for point in random.choice(outline, 2 * count) / _PLAN_WIDTH:
+    for point in random.choice(outline, 0 if tidy else 2 * count) / _PLAN_WIDTH:
         radius = round(16 * width * WIDEST_GAP * random.uniform(0.5, 1) / 2)
         cv2.circle(drawing, _fixed(point, width), radius, 255, -1, cv2.LINE_AA, 4)
     if pencil:
@@ -54,7 +57,7 @@ def line_drawing(seed, width=800, height=600, *, kind="mosaic", count=20, pencil
         paper = np.linspace(245, 215, width) + random.normal(0, 3, drawing.shape)
         drawing = (paper - graphite).clip(0, 255).astype(np.uint8)
     colors = _colors(count)
-    strokes = _strokes(random, plan, colors, width, height, outside=0.25)
+    strokes = _strokes(random, plan, colors, width, height, outside=0 if tidy else 0.25)
     return Sample(drawing, strokes, _regions(shapes, width, height), colors)
 
 

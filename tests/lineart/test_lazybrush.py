@@ -156,3 +156,12 @@ def test_real_strokes_keep_their_colors_and_most_of_their_pixels(shared, name):
     assert set(np.unique(flats.labels)) == set(range(1, len(chosen) + 1))
     kept = flats.colors[flats.labels[painted] - 1] == layer[painted][:, :3]
     assert kept.all(axis=1).mean() > 0.8
+
+
+def test_a_real_background_is_filled_all_round_or_not_at_all(shared):
+    layer = np.array(Image.open(shared / "lineart/dinde-strokes.png"))
+    drawing, around = Drawing(shared / "lineart/dinde.png"), np.s_[[5, 280, 300], [440, 440, 120]]
+    flats = drawing.fill(layer)
+    assert (flats.labels[around] == 1).all()
+    layer[(layer[..., :3] == flats.colors[0]).all(axis=2)] = 0
+    assert not drawing.fill(layer).labels[around][:2].any()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from retint.color.lab import Floats
 from retint.lineart.cells import Cells
 from retint.lineart.cut import totals
 from retint.lineart.grid import Bytes, Mask, page_size
@@ -17,21 +18,28 @@ from retint.lineart.strokes import Strokes
 # stroke is meant for all that it crosses.
 _NEARLY = 0.7
 _CROSSING = 0.1
+# To flood the whole surround by mistake is worst, so that takes a clear majority of a stroke.
+_CLEAR_MAJORITY = 0.6
+# A stroke that only grazes a region with this much room counts for little there.
+_GRAZED_ROOM, _GRAZING_TRUST = 0.015, 0.2
 # The least that a background measures, as shares of the page's size and area.
 _BACKGROUND_ROOM = 0.004
 _BACKGROUND_AREA = 0.02
+# A bay has less than this share of the page's edge that the stroked backgrounds have.
+_BAY = 0.25
+# A stroke is in a nook if most rays from it meet a line within this share of the page's size.
 _NOOK_DEPTH = 0.05
 _RAY_ORIGINS, _RAYS, _EXPOSED = 64, 16, 0.4
 
 
 @dataclass(frozen=True, eq=False)
 class Claims:
-    """Of the painted blocks, some lie where they are `meant`, and some `spilled` where another
-    stroke or the paper belongs. `paper` marks the regions that are bare backgrounds.
+    """Which painted blocks lie where they are `meant`, and the `trust` in each: none for a spill
+    where another stroke or the paper belongs. `paper` marks the bare backgrounds among the regions.
     """
 
     meant: Mask
-    spilled: Mask
+    trust: Floats
     paper: Mask
 
 
@@ -49,7 +57,9 @@ def find_claims(cells: Cells, regions: Regions, strokes: Strokes, *, hard: bool)
     roomy = regions.room > _BACKGROUND_ROOM * page
     outer = roomy & (regions.edge_length > BACKGROUND_EDGE * page)
     # On a shaded figure a stroke falls into many small parts, and its spill may be the largest.
-    meant &= ~outer[region] | (np.bincount(stroke, share * outer[region]) >= 0.5)[stroke]
+    surrounds = regions.edge_length > 0.9 * regions.edge_length.sum()
+    needed = np.where(surrounds, _CLEAR_MAJORITY, 0.5) * outer
+    meant &= np.bincount(stroke, share * outer[region])[stroke] >= needed[region]
     # A stroke in a nook that opens on the background is meant for the nook.
     in_the_open = np.ones(len(stroke), bool)
     for part in np.flatnonzero(meant & outer[region]):
@@ -58,15 +68,26 @@ def find_claims(cells: Cells, regions: Regions, strokes: Strokes, *, hard: bool)
     claimed = np.zeros(len(regions), bool)
     claimed[region[meant & in_the_open]] = True
 
+    paper = _bare_backgrounds(cells, regions, claimed, roomy, outer)
+    grazed = regions.room[region] > _GRAZED_ROOM * page
+    trust = np.select([meant | hard, (claimed | paper)[region], grazed], [1, 0, _GRAZING_TRUST], 1)
+    return Claims(meant[part_at], trust[part_at], paper)
+
+
+def _bare_backgrounds(
+    cells: Cells, regions: Regions, claimed: Mask, roomy: Mask, outer: Mask
+) -> Mask:
     # Behind a panel's frame or a horizon, the background goes on without touching the edge.
     large = regions.area > _BACKGROUND_AREA * cells.index.size
     bare = ~claimed & (outer | (roomy & large))
     neighbors = regions.of_cell[cells.pairs]
+    # A stroked background goes on past the narrows between a figure and the page's edge.
+    passages = neighbors[cells.strength.take(cells.saddle) < FIRM]
+    for here, there in (passages.T, passages.T[::-1]):
+        is_bay = regions.edge_length[there] < _BAY * regions.edge_length[claimed & outer].sum()
+        bare[there[(claimed & outer)[here] & outer[there] & is_bay]] = False
     group = join(len(regions), neighbors[bare[neighbors].all(axis=1)])
-    paper = bare & np.isin(group, group[bare & outer])
-
-    trespass = ~meant & (claimed | paper)[region] & (not hard)
-    return Claims(meant[part_at], trespass[part_at], paper)
+    return np.asarray(bare & np.isin(group, group[bare & outer]))
 
 
 def _exposure(lines: Bytes, at: NDArray[np.intp], reach: float) -> float:

@@ -36,7 +36,7 @@ def _stroke_ties(cells: Cells, strokes: Strokes, claims: Claims, *, hard: bool) 
         _LEAST_WORTH * page_size(cells.index.shape) * np.minimum(1, size / min(SPECK, size.max()))
     )
     # Paint on a line says little about either side.
-    voice = np.sqrt(CUT_COST.take(cells.strength.take(strokes.at))) * ~claims.spilled
+    voice = np.sqrt(CUT_COST.take(cells.strength.take(strokes.at))) * claims.trust
     weight = voice * (np.maximum(outline, least) / size)[strokes.stroke]
     ties = Ties(*totals(cells.index.take(strokes.at), strokes.label, weight))
     return ties[ties.weight > 0]
