@@ -16,7 +16,7 @@ from retint.lineart.api import Drawing
 GMIC = shutil.which("gmic")
 A4 = 4961, 7016
 # Seeds that played no part in choosing the methods' constants.
-SEEDS = range(1000, 1020)
+SEEDS = range(2000, 2020)
 
 
 def run() -> None:

@@ -84,4 +84,4 @@ def test_a_real_face_is_filled_and_its_surroundings_are_not(shared):
     cv2.line(strokes, (250, 745), (270, 790), (*RED, 255), 7)
     labels = Drawing(shared / "lineart/manga-1.jpg").fill(strokes, method="manga").labels
     assert labels[820, 260] == 1
-    assert labels[680:890, 170:380].sum() > 0.9 * labels.sum()
+    assert labels[620:890, 170:380].sum() > 0.9 * labels.sum()

@@ -27,10 +27,10 @@ from retint.media.xmp import Provenance
 if TYPE_CHECKING:
     from PIL import Image
 
-# The widest gap that counts as closed, as a share of the page's size. A cut needs this only to
-# tell a figure from a bare background, and there a wrong guess is cheap.
-_GAP = 0.03
-_GAP_FOR_CUTS = 0.05
+# The widest gap that counts as closed and the narrowest waist that does not, as shares of the
+# page's size. A cut joins regions again by itself, so for it too many are better than too few.
+_NARROWS = 0.03, 0.0
+_NARROWS_FOR_CUTS = 0.05, 0.03
 
 
 class Drawing:
@@ -51,8 +51,9 @@ class Drawing:
         options, sheet = Options(**choices), self._sheet
         options.check(has_strokes=strokes is not None)
         by_cuts = strokes is not None and options.method == "lazybrush"
-        usual_gap = (_GAP_FOR_CUTS if by_cuts else _GAP) * page_size(sheet.gray.shape)
-        regions = self._regions(usual_gap if options.gap is None else options.gap / sheet.side)
+        page = page_size(sheet.gray.shape)
+        gap, waist = (share * page for share in (_NARROWS_FOR_CUTS if by_cuts else _NARROWS))
+        regions = self._regions(gap if options.gap is None else options.gap / sheet.side, waist)
         inputs = self._inputs + _paths(strokes)
         if strokes is None:
             blocks, colors = automatic(sheet.cells, regions, sheet.gray)

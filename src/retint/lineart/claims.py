@@ -12,7 +12,7 @@ from retint.lineart.grid import Bytes, Mask, page_size
 from retint.lineart.lines import FIRM
 from retint.lineart.loops import join
 from retint.lineart.regions import BACKGROUND_EDGE, Regions
-from retint.lineart.strokes import Strokes
+from retint.lineart.strokes import SPECK, Strokes
 
 # A part of a stroke is meant if it is nearly the largest. With no half in any one region, the
 # stroke is meant for all that it crosses.
@@ -60,6 +60,8 @@ def find_claims(cells: Cells, regions: Regions, strokes: Strokes, *, hard: bool)
     surrounds = regions.edge_length > 0.9 * regions.edge_length.sum()
     needed = np.where(surrounds, _CLEAR_MAJORITY, 0.5) * outer
     meant &= np.bincount(stroke, share * outer[region])[stroke] >= needed[region]
+    # Nor does a stray pixel among real strokes claim a background.
+    meant &= ~outer[region] | (size >= min(SPECK, size.max()) / 4)
     # A stroke in a nook that opens on the background is meant for the nook.
     in_the_open = np.ones(len(stroke), bool)
     for part in np.flatnonzero(meant & outer[region]):

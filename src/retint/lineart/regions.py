@@ -14,10 +14,9 @@ from retint.media.compiled import compiled
 
 # A narrows is a gap only if the room on both sides is this many times as wide.
 _WIDENING = 1.5
-# Shares of the page's size: how much of the edge a background has, and the narrowest waist that
-# any other region has.
+# Shares of the page's size: how much of the edge a background has, and how much room.
 BACKGROUND_EDGE = 0.1
-_NARROWEST_WAIST = 0.03
+_CHANNEL = 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,15 +32,20 @@ class Regions:
         return len(self.area)
 
 
-def find_regions(cells: Cells, gap: float) -> Regions:
-    """Gaps of up to `gap` blocks count as closed."""
+def find_regions(cells: Cells, gap: float, waist: float) -> Regions:
+    """Gaps of up to `gap` blocks count as closed.
+
+    So does any narrows under `waist` blocks; a wider one must lie at the end of a line.
+    """
     line, radius = cells.strength.take(cells.saddle), cells.clearance.take(cells.saddle)
     passable = np.flatnonzero(line < FIRM)
     order = passable[np.argsort(line[passable] - radius[passable], kind="stable")]
     page, pairs, saddles = page_size(cells.index.shape), cells.pairs[order], cells.saddle[order]
     # A channel between a figure and the page's edge does not make the figure a background.
-    room, on_edge = cells.room.copy(), cells.edge_length * (cells.room > _NARROWEST_WAIST * page)
-    roots = _join_cells(cells.index, cells.clearance, room, on_edge, pairs, saddles, gap, page)
+    room, on_edge = cells.room.copy(), cells.edge_length * (cells.room > _CHANNEL * page)
+    roots = _join_cells(
+        cells.index, cells.clearance, room, on_edge, pairs, saddles, gap, waist, page
+    )
     kept, of_cell = np.unique(roots, return_inverse=True)
     area, edge = (np.bincount(of_cell, n).astype(float) for n in (cells.area, cells.edge_length))
     return Regions(of_cell.astype(np.int32), area, edge, room[kept])
@@ -56,6 +60,7 @@ def _join_cells(
     pairs: Labels,
     saddles: NDArray[np.intp],
     gap: float,
+    waist: float,
     page: float,
 ) -> Labels:
     """Join across each saddle that is no gap, the widest first.
@@ -72,7 +77,7 @@ def _join_cells(
         wide = _WIDENING * radius + 1
         if radius <= gap / 2 + 1 and min(room[one], room[other]) > wide:
             is_outer = min(on_edge[one], on_edge[other]) > BACKGROUND_EDGE * page
-            if radius < _NARROWEST_WAIST * page / 2 and not is_outer:
+            if radius < waist / 2 and not is_outer:
                 continue
             # Past a line's end the room opens at once; at a waist between curves it opens slowly.
             reach, opening = int(3 * radius + 0.005 * page + 3), 0.0

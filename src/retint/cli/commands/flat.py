@@ -58,7 +58,7 @@ def flat(
     made_from = [__version__, options, *map(file_digest, [drawing, *guides])]
     recipe = hashlib.sha256(repr(made_from).encode()).hexdigest()
     job = Job(drawing, output, scanned=False)
-    if Outputs([job], guides, force=force).is_current(job, output, recipe, recorded_in):
+    if Outputs([job], guides, force=force).are_current(job, [output], recipe, recorded_in):
         say(f"{output} is up to date")
         return
     with ThreadPoolExecutor(1) as reader:

@@ -1,6 +1,7 @@
 """Describes screentone and hatching by the local strength of Gabor responses."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -8,7 +9,7 @@ from scipy import fft
 
 from retint.color.lab import Floats
 from retint.color.pixels import fitted, resize
-from retint.lineart.grid import Bytes, averaged, grown, page_size, square
+from retint.lineart.grid import Bytes, averaged, grown, page_size, parts, square
 
 # In pixels of the analyzed picture, which has at most 10 megapixels.
 PERIODS = (2.5, 3.7, 5.5, 8.2, 12.2, 18.0)
@@ -37,6 +38,19 @@ class Patterns:
     periods: Floats
     tones: Bytes
 
+    @cached_property
+    def level(self) -> Floats:
+        """How strong a pattern of any kind is."""
+        return _length(self.features)
+
+    @cached_property
+    def change(self) -> Floats:
+        """The length of the features' gradient."""
+        down = np.pad(_length(self.features[2:] - self.features[:-2]), ((1, 1), (0, 0)))
+        across = np.pad(_length(self.features[:, 2:] - self.features[:, :-2]), ((0, 0), (1, 1)))
+        height, width = self.level.shape
+        return np.asarray(np.hypot(down[:height], across[:, :width]) / 2)
+
     def outline_depth(self, scale: int) -> Bytes:
         """How much darker than the tone around them the lines on a pattern of that scale are."""
         across = square(3 * self.periods[scale] + 2)
@@ -61,7 +75,13 @@ def find_patterns(gray: Bytes, side: int) -> Patterns:
     periods = np.array(PERIODS, np.float32) * step / side
     blocks = averaged(gray, side)
     tones = [cv2.GaussianBlur(blocks, (0, 0), 0.5 * float(period)) for period in periods]
-    return Patterns(np.stack(features, axis=2), periods, np.stack(tones).astype(np.uint8))
+    return Patterns(
+        np.asarray(cv2.merge(features), np.float32), periods, np.stack(tones).astype(np.uint8)
+    )
+
+
+def _length(vectors: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.einsum("yxk,yxk->yx", vectors, vectors)))
 
 
 def _gabor(spectrum: Floats, period: float, angle: float, cover: Floats) -> Floats:
@@ -92,5 +112,8 @@ def _repeating(magnitude: Floats, is_coarse: bool) -> Floats:
 
     response = held(_REPEATS)
     if is_coarse:
-        response *= grown(held(_COARSE_REPEATS) > FAINTEST_PATTERN, _REPEATS)
+        believed = held(_COARSE_REPEATS) > FAINTEST_PATTERN
+        # A strong pattern that is believed in one place is believed into its narrow corners.
+        _, part = parts(believed | (response > 2 * FAINTEST_PATTERN))
+        response *= grown(np.isin(part, part[believed]), _REPEATS)
     return np.asarray(cv2.morphologyEx(response, cv2.MORPH_CLOSE, square(5)), np.float32)

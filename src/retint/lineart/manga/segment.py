@@ -2,12 +2,12 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.lineart.cells import Cells
 from retint.lineart.claims import Claims
-from retint.lineart.grid import UNKNOWN, Labels, Mask, grown, large_parts, page_size
+from retint.lineart.grid import UNKNOWN, Labels, Mask, grown, large_parts, page_size, square
 from retint.lineart.lines import FIRM
 from retint.lineart.loops import flood
 from retint.lineart.manga.front import PLAIN, Fronts, Ground, march
@@ -38,7 +38,7 @@ def segment(
 
     scales = fronts.scale[fronts.scale != PLAIN]
     seam = int(max(2, _SEAM * page, 1.5 * patterns.periods[scales].max(initial=0)))
-    textured = resize(np.linalg.norm(patterns.features, axis=2), region.shape) > FAINTEST_PATTERN
+    textured = resize(patterns.level, region.shape) > FAINTEST_PATTERN
     scale_of = np.append(fronts.scale, PLAIN).astype(np.int32)
     by_pattern = grown(scale_of.take(owner) != PLAIN, seam)
     entered = np.bincount(region[owner != UNKNOWN], minlength=len(regions)) > 0
@@ -90,20 +90,16 @@ def _fronts(
     return Fronts(features, scale, halt, tone, tolerance, allowed)
 
 
-def _seam_relief(patterns: Patterns, cells: Cells, textured: Mask, scales: Labels) -> Floats:
+def _seam_relief(
+    patterns: Patterns, cells: Cells, textured: Mask, scales: Labels
+) -> NDArray[np.uint16]:
     """High on outlines, and where the pattern changes fastest."""
     if not len(scales):
         return cells.strength.astype(np.uint16)
     scale = int(np.median(scales))
-    period, features = patterns.periods[scale], patterns.features
-    change = sum(np.einsum("yxk,yxk->yx", *[_slope(features, axis)] * 2) for axis in (0, 1))
-    samples_a_period = period * features.shape[0] / textured.shape[0]
-    level = np.linalg.norm(features, axis=2) + FAINTEST_PATTERN
-    change = resize(np.sqrt(change) * samples_a_period / level, textured.shape)
+    samples_a_period = patterns.periods[scale] * len(patterns.level) / len(textured)
+    nearby = cv2.dilate(patterns.level, square(4 * samples_a_period)) + FAINTEST_PATTERN
+    change = resize(patterns.change * samples_a_period / nearby, textured.shape)
     outlines = 3.0 * patterns.outline_depth(scale)
     relief = np.where(textured, np.maximum(100 * change, outlines), cells.strength)
     return np.asarray(relief, np.uint16)
-
-
-def _slope(features: Floats, axis: int) -> Floats:
-    return np.asarray(cv2.Sobel(features, -1, axis, 1 - axis, ksize=1, scale=0.5), np.float32)
