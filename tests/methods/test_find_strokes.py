@@ -56,6 +56,10 @@ CASES = {
     "small layer": (scaled(layer(), 0.5), PICTURE),
     "copy": (painted(), PICTURE),
     "copy with opaque alpha": (np.dstack([painted(), PICTURE | 255]), PICTURE),
+    "copy with an erased strip": (
+        np.dstack([painted(), np.pad(PICTURE[4:] | 255, ((4, 0), (0, 0)))]),
+        PICTURE,
+    ),
     "copy of 16 bits": (painted(), PICTURE.astype(np.uint16) * 257),
     "soft copy": (painted(softness=3), PICTURE),
     "jpeg": (jpeg(painted()), PICTURE),
@@ -101,6 +105,12 @@ def test_a_copy_may_keep_the_pictures_transparency():
     picture = np.dstack([PICTURE, alpha])
     for strokes_given in (np.dstack([painted(), alpha]), layer()):
         assert layer()[..., 3][find_strokes(strokes_given, picture).cells(alpha.shape)].all()
+
+
+def test_a_layer_may_be_painted_almost_all_over():
+    full = np.full((*PICTURE.shape, 4), (200, 0, 0, 255), np.uint8)
+    full[:, 200:], full[:5] = (0, 0, 200, 255), 0
+    assert len(find_strokes(full, PICTURE[..., None])) > 0.9 * PICTURE.size
 
 
 def test_thinning_a_full_layer_keeps_a_lone_dot(monkeypatch):

@@ -15,6 +15,7 @@ from retint.guidance.painted import brush_reach, local_peak, paint_on_copy
 # Paint counts where it has half the layer's greatest opacity, or is the middle of a fainter stroke.
 # A brush's fringe often lies beyond the object, and its stored color is imprecise.
 SOLID, MIDDLE, FAINTEST = 0.5, 0.95, 0.05
+UNCOVERED = 0.1
 MOST_MARKS = 1_000_000
 
 
@@ -29,32 +30,32 @@ def find_strokes(layer: Pixels, picture: Pixels) -> Marks:
             f"the strokes ({columns} × {rows}) have another aspect ratio than the picture "
             f"({width} × {height})"
         )
-    if _is_layer(layer, picture):
-        painted, lack = _paint_on_layer(to_bytes(layer[..., -1])), "the layer is empty"
-    else:
-        (layer, painted), lack = paint_on_copy(layer, picture), "nothing is painted on this copy"
+    layer, painted = _paint(layer, picture)
     if not painted.any():
-        raise InputError(f"no strokes were found: {lack}")
+        raise InputError("no strokes were found: nothing is painted in the strokes file")
     y, x = _thinned(painted)
     xy = (np.stack([x, y], axis=1) + 0.5) / painted.shape[::-1]
     return Marks.at(xy, rgb_to_lab(as_rgb(layer)[y, x]))
 
 
-def _is_layer(layer: Pixels, picture: Pixels) -> bool:
-    """Whether there is transparency that a copy of the picture would not have."""
+def _paint(layer: Pixels, picture: Pixels) -> tuple[Pixels, NDArray[np.bool_]]:
+    """Pixels that hold the paint's colors, and where the paint is."""
     if not has_alpha(layer):
-        return False
-    alpha = to_bytes(layer[..., -1])
-    if not has_alpha(picture):
-        return bool(alpha.min() < 250)
-    own = to_bytes(picture[..., -1])
-    return not alpha.any() or bool(
-        np.mean(cv2.subtract(resize(own, alpha.shape), alpha), dtype=np.float32) > 0.1 * own.mean()
-    )
+        return paint_on_copy(layer, picture)
+    alpha = np.ascontiguousarray(to_bytes(layer[..., -1]))
+    own = resize(to_bytes(picture[..., -1]), alpha.shape) if has_alpha(picture) else alpha | 255
+    # A copy covers what the picture covers, but for perhaps an erased corner.
+    if cv2.mean(cv2.subtract(own, alpha))[0] < UNCOVERED * cv2.mean(own)[0]:
+        try:
+            colors, painted = paint_on_copy(layer, picture)
+            return colors, painted & (resize(alpha, painted.shape) > 127)
+        except InputError:
+            if alpha.min() == 255:
+                raise
+    return layer, _paint_on_layer(alpha)
 
 
-def _paint_on_layer(alpha: NDArray[np.uint8]) -> NDArray[np.bool_]:
-    alpha = np.ascontiguousarray(alpha)
+def _paint_on_layer(alpha: Pixels) -> NDArray[np.bool_]:
     strongest = int(alpha.max())
     peak = local_peak(alpha, brush_reach(alpha.shape))
     middle = (alpha >= cv2.convertScaleAbs(peak, alpha=MIDDLE)) & (

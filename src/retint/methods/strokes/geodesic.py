@@ -11,7 +11,8 @@ from retint.methods.strokes.lanes import DISTANCE_LANES, kernel, relax
 Distances = NDArray[np.uint16]
 
 FAR = 65535
-UNITS_PER_LIGHTNESS = 32
+# Fine enough to rank paths, and coarse enough that FAR lies beyond a busy picture.
+UNITS_PER_LIGHTNESS = 24
 # A step costs a little even where the picture is flat, so that there the nearest stroke wins.
 STRAIGHT, DIAGONAL = 2, 3
 # Sweeps down and up stop after this many pairs, or once a pair shortens the paths by this share.
