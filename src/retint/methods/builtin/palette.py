@@ -15,15 +15,17 @@ from retint.methods.builtin import people, spread
 from retint.methods.builtin.patches import embedding, ramp, refine, unit_features
 from retint.methods.builtin.scene import Scene
 
-# As the model's choices for a cell differ by this much, in ab units, it goes from plain to paint.
-# A share of the expected chroma is taken off first, since sky and grass differ only in strength.
-DEVIATION, EXPECTED = (10.0, 16.0), 0.4
+# A cell goes from plain to paint as the model's choices for it differ by this many ab units more
+# than is usual in the picture, where the unknown color of the light makes them all differ.
+DEVIATION, LEAST_USUAL = (1.0, 5.0), 7.0
+# This share of the expected chroma does not count, since sky and brick vary mostly in strength.
+EXPECTED = 0.35
 # The share of skin in a cell from which the palette fades out, and at which it is gone.
 SKIN = 0.25, 0.55
-# An object is free if this much of it is clothes or paint.
-FREE = 0.45
+# An object is free if this much of it is clothes or paint, with this many patches to spare.
+FREE, SLIGHTEST = 0.55, 0.7
 # Patches are one object while their mean likeness is above this.
-SAME_OBJECT = 0.03
+SAME_OBJECT, OTHER_COHESION = 0.024, 0.42
 # Differences that count as one unit, in L* and in the cosine of features.
 LIGHTNESS_UNIT, FEATURE_UNIT = 36.0, 0.4
 # How strongly a color that already covers much of the picture is avoided.
@@ -40,7 +42,7 @@ def with_palette(scene: Scene, palette: Sequence[RGB], rng: np.random.Generator 
         kinds[:, people.CLOTHES] + kinds[:, people.OTHER] * resize(_paint(scene), grid).ravel()
     )
     # An object is colored whole or not at all.
-    free = np.bincount(objects, freedom - FREE)[objects] > 0
+    free = np.bincount(objects, freedom - FREE)[objects] > SLIGHTEST
     if not free.any():
         return scene.bold
     colors = np.array(palette, np.uint8)
@@ -59,9 +61,12 @@ def with_palette(scene: Scene, palette: Sequence[RGB], rng: np.random.Generator 
 
 
 def _paint(scene: Scene) -> Floats:
+    """How far each of the mixture's cells could be any color. Foliage could not."""
     deviation = scene.mixture.deviation()
-    expected = np.linalg.norm(resize(scene.mean, deviation.shape), axis=2)
-    return ramp(deviation - EXPECTED * expected, *DEVIATION)
+    a, b = np.moveaxis(resize(scene.mean, deviation.shape), 2, 0)
+    doubt = deviation - EXPECTED * np.hypot(a, b)
+    usual = max(LEAST_USUAL, float(np.quantile(doubt, 0.4)))
+    return ramp(doubt - usual, *DEVIATION) * (1 - ramp(np.minimum(-2 * a, b), 2, 8))
 
 
 def _skin(scene: Scene, body: Floats) -> Floats:
@@ -78,7 +83,9 @@ def _skin(scene: Scene, body: Floats) -> Floats:
 def _likeness(scene: Scene, kinds: Floats) -> Floats:
     """How far (N, N) each two patches are of one object."""
     points, features = embedding(scene, scene.features.shape), unit_features(scene)
-    same = np.exp((features @ features.T - 1) / FEATURE_UNIT) * (kinds @ kinds.T)
+    # Folds and shadows part a garment's patches more than those of other things.
+    cohesion = np.where(np.arange(3) == people.OTHER, OTHER_COHESION, 1)
+    same = np.exp((features @ features.T - 1) / FEATURE_UNIT) * ((kinds * cohesion) @ kinds.T)
     return np.asarray(np.sqrt(spread.likeness(points, points)) * same)
 
 
