@@ -1,0 +1,1 @@
+"""Data sets, their labels, and the sample drawn from them."""

@@ -1,0 +1,82 @@
+"""Reads tables as people save them, with every cell as text."""
+
+import csv
+import io
+import re
+from collections.abc import Container
+from pathlib import Path
+
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from retint.errors import InputError
+
+SPREADSHEETS = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
+TABLE_SUFFIXES = SPREADSHEETS | {".csv", ".tsv", ".txt"}
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_LINES_SEARCHED = 30
+
+
+def folded(text: object) -> str:
+    """Equal for spellings that differ only in case, spaces and underscores."""
+    return " ".join(str(text).replace("_", " ").casefold().split())
+
+
+def read_table(path: Path, keys: Container[str]) -> pd.DataFrame:
+    """The rows below the header, indexed by line number.
+
+    The header is the first row with a cell in `keys`, or else the first with several cells.
+    """
+    rows = _sheet(path) if path.suffix.lower() in SPREADSHEETS else _delimited(path, keys)
+    lines = {n: [" ".join(cell.split()) for cell in row] for n, row in rows.items()}
+    lines = {n: row for n, row in lines.items() if any(row)}
+    top = list(lines)[:_LINES_SEARCHED]
+    candidates = [n for n in top if sum(map(bool, lines[n])) > 1]
+    named = [n for n in candidates if any(folded(cell) in keys for cell in lines[n])]
+    if not candidates:
+        raise InputError(f"{path} is not a table with a header and two or more columns")
+    start = (named or candidates)[0]
+    header = lines[start]
+    body = {n: row for n, row in lines.items() if n > start and row != header}
+    for number, row in body.items():
+        if any(row[len(header) :]):
+            raise InputError(f"{path}, line {number}: more cells than the header has")
+    names = [folded(name) for name in header if name]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{path} has two columns named {twice[0]!r}")
+    # A lone cell under the table is a note or a total.
+    body = {n: row for n, row in body.items() if sum(map(bool, row)) > 1 or n != max(lines)}
+    if not body:
+        raise InputError(f"{path} has no rows below its header")
+    padded = [(row + [""] * len(header))[: len(header)] for row in body.values()]
+    table = pd.DataFrame(padded, index=list(body), columns=header, dtype=str)
+    return table.loc[:, table.columns != ""]
+
+
+def _delimited(path: Path, keys: Container[str]) -> dict[int, list[str]]:
+    decoded = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1).best()
+    if decoded is None:
+        raise InputError(f"{path} is not text; save it as CSV in UTF-8")
+    text = re.sub(r"(?i)\Asep=.", "", str(decoded).lstrip("\ufeff"))
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        rows = [line.split(delimiter) for line in text.splitlines()[:_LINES_SEARCHED]]
+        rows = [row for row in rows if len(row) > 1]
+        return sum(folded(cell.strip(' "')) in keys for row in rows for cell in row), len(rows)
+
+    delimiter = max("\t;,|", key=fit)
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    try:
+        return {reader.line_num: row for row in reader}  # noqa: B035
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num}: {error}") from error
+
+
+def _sheet(path: Path) -> dict[int, list[str]]:
+    from python_calamine import CalamineError
+
+    try:
+        sheet = pd.read_excel(path, header=None, dtype=str, na_filter=False, engine="calamine")
+    except CalamineError as error:
+        raise InputError(f"{path} is not a readable spreadsheet") from error
+    return dict(enumerate(sheet.fillna("").to_numpy().tolist(), 1))

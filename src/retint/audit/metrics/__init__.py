@@ -1,0 +1,1 @@
+"""Measures of one colored picture against its original."""

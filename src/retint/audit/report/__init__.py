@@ -1,0 +1,1 @@
+"""The findings in words, the figures, and the page that holds them."""

@@ -1,0 +1,1 @@
+"""Runs the colorizers on the sample, and keeps their scores."""

@@ -1,0 +1,115 @@
+"""Scores clips: each metric's mean over the frames, and how the skin's color drifts."""
+
+import tempfile
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from retint.audit.data.clips import SECONDS, scored_frames, write_gray_clip
+from retint.audit.data.dataset import as_audited
+from retint.audit.data.sample import Show
+from retint.audit.metrics.catalog import DRIFT, SKIN_ERROR
+from retint.audit.metrics.picture import Picture
+from retint.audit.metrics.skin import skin_scores
+from retint.audit.names import FILE, MODEL, RESULT_SKIN, TRUE_SKIN
+from retint.audit.scoring.bench import Bench
+from retint.audit.scoring.colorizers import Colorizer, RunningMethod, StoredResults, fitted_result
+from retint.audit.scoring.journal import key_of
+from retint.audit.scoring.subject import Subject
+from retint.audit.skin.masks import head_digest
+from retint.color.pixels import Pixels
+from retint.errors import InputError
+from retint.media.video_read import Film
+from retint.photo.files import file_digest
+from retint.video.api import colorize_video
+from retint.video.survey import survey
+from retint.video.watch import Watch
+
+_TIME, _SHOT = "Seconds", "Shot"
+
+
+def score_clips(
+    clips: Mapping[str, Path], bench: Bench, show: Show
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """One row of scores for each clip and colorizer, and the skin in every scored frame."""
+    rows, series = [], []
+    for done, (name, path) in enumerate(clips.items()):
+        show("Scoring clips", done, len(clips))
+        clip = _Clip(name, path, bench)
+        for colorizer in bench.colorizers:
+            frames = bench.attempt(name, colorizer.name, partial(clip.frames, colorizer))
+            if frames is not None:
+                names = {FILE: name, MODEL: colorizer.name}
+                means = dict(frames.drop(columns=[_TIME, _SHOT]).mean())
+                rows.append(names | means | {DRIFT.name: drift(frames)})
+                shown = [*names, _TIME, _SHOT, SKIN_ERROR, *TRUE_SKIN, *RESULT_SKIN]
+                series.append(frames.assign(**names)[shown])
+        bench.journal.save()
+    return pd.DataFrame(rows), pd.concat(series or [pd.DataFrame()], ignore_index=True)
+
+
+def drift(frames: pd.DataFrame) -> float:
+    """The root mean square of the skin's a*b* error about its mean in each shot."""
+    seen = frames.dropna(subset=list(TRUE_SKIN))
+    error = seen[list(RESULT_SKIN[1:])] - seen[list(TRUE_SKIN[1:])].to_numpy()
+    wander = error - error.groupby(seen[_SHOT]).transform("mean")
+    df = len(seen) - seen[_SHOT].nunique()
+    return float(np.sqrt((wander**2).to_numpy().sum() / df)) if df else float("nan")
+
+
+class _Clip:
+    def __init__(self, name: str, path: Path, bench: Bench) -> None:
+        self._name, self._path, self._bench = name, path, bench
+        self._digest = cache(partial(file_digest, path))
+        self._shots = cache(lambda: survey(Film(path), 0, SECONDS, [], Watch(None)).shots)
+        self._skin: dict[int, Any] = {}
+
+    def frames(self, colorizer: Colorizer) -> pd.DataFrame:
+        """The scores of each scored frame, which the journal keeps as `METRIC@FRAME`."""
+        bench = self._bench
+        scorers = [(scorer.metric.name, scorer.version) for scorer in bench.scorers]
+        key = key_of(
+            self._digest(), bench.film, colorizer.identity(self._name), head_digest(), scorers
+        )
+        if not bench.journal.get(key):
+            with tempfile.TemporaryDirectory(prefix="retint-") as folder:
+                scores = dict(self._measure(colorizer, self._colored(colorizer, Path(folder))))
+            bench.journal.put(key, self._name, colorizer.name, scores)
+        stored = pd.Series(bench.journal.get(key))
+        stored.index = stored.index.str.rsplit("@", n=1, expand=True)
+        return stored.unstack(0).sort_values(_TIME).rename_axis(columns=None)
+
+    def _colored(self, colorizer: Colorizer, folder: Path) -> Path | None:
+        """The colored clip, or None for a colorizer that takes one frame at a time."""
+        if isinstance(colorizer, StoredResults):
+            return colorizer.path(self._name)
+        if not isinstance(colorizer, RunningMethod) or not colorizer.colors_film:
+            return None
+        gray, colored = folder / "gray.mkv", folder / "colored.mkv"
+        write_gray_clip(self._path, gray, self._bench.film)
+        colorize_video(gray, colored, method=colorizer.method, codec="ffv1")
+        return colored
+
+    def _measure(self, colorizer: Colorizer, colored: Path | None) -> Iterator[tuple[str, float]]:
+        results = colored and scored_frames(colored, like=self._path)
+        for number, seconds, picture in scored_frames(self._path):
+            subject = Subject(self._name, partial(as_audited, picture), self._bench.film)
+            result = Picture.of(
+                _next_result(results, subject) if results else colorizer.color(subject)
+            )
+            if number not in self._skin:
+                self._skin[number] = np.flatnonzero(subject.found_skin())
+            scores = {s.metric.name: s.measure(result, subject.truth) for s in self._bench.scorers}
+            scores |= skin_scores(result, subject.truth, self._skin[number])
+            scores |= {_TIME: seconds, _SHOT: sum(shot.start <= number for shot in self._shots())}
+            yield from ((f"{name}@{number}", float(value)) for name, value in scores.items())
+
+
+def _next_result(results: Iterator[tuple[int, float, Pixels]], subject: Subject) -> Pixels:
+    for _, _, pixels in results:
+        return fitted_result(pixels, subject)
+    raise InputError("the result has fewer frames than the original")

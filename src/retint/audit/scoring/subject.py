@@ -1,0 +1,52 @@
+"""One original, and what is derived from it for all colorizers alike."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from retint.audit.data.dataset import gray_picture
+from retint.audit.metrics.picture import Picture
+from retint.audit.skin.masks import Mask, found_mask
+from retint.color.film import Film
+from retint.color.pixels import Pixels
+from retint.methods.contract import Method
+from retint.methods.registry import DEFAULT, find_method
+from retint.photo.canvas import Canvas
+
+T = TypeVar("T")
+
+
+class Subject:
+    """Everything is computed when first asked for, so a resumed run reads no picture again."""
+
+    def __init__(self, name: str, read: Callable[[], Pixels], film: Film) -> None:
+        self.name, self.film, self._read = name, film, read
+        self._known: dict[object, Any] = {}
+
+    @property
+    def rgb(self) -> Pixels:
+        return self._once("rgb", self._read)
+
+    @property
+    def truth(self) -> Picture:
+        return self._once("truth", lambda: Picture.of(self.rgb))
+
+    def gray(self, film: Film | None = None) -> Pixels:
+        """A copy, because a method may write into it."""
+        chosen = film or self.film
+        return self._once(chosen, lambda: gray_picture(self.rgb, chosen)).copy()
+
+    def canvas(self, method: Method, film: Film | None = None) -> Canvas:
+        key = id(method), film or self.film
+        return self._once(key, lambda: Canvas(self.gray(film)[..., None], method))
+
+    def found_skin(self) -> Mask:
+        """From CIELAB gray whatever the film. The built-in method shares this encoder pass."""
+        features = self.canvas(find_method(DEFAULT), Film.CIELAB).scene.features
+        return found_mask(features, self.rgb.shape)
+
+    # Not `cached_property`, which before Python 3.12 holds one lock for all instances.
+    def _once(self, key: object, make: Callable[[], T]) -> T:
+        if key not in self._known:
+            self._known[key] = make()
+        known: T = self._known[key]
+        return known

@@ -1,0 +1,1 @@
+"""Finds skin, and names its tone."""

@@ -1,0 +1,1 @@
+"""The statistics, which need only a table of scores."""
