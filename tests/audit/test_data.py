@@ -45,6 +45,14 @@ def test_labels_as_people_save_them(make_people, tmp_path, form):
     assert found["Race"].tolist() == people.labels["race"].tolist()
 
 
+@pytest.mark.parametrize(
+    ("label", "encoding"), [("Métis", "cp1252"), ("Métis 肛悼焕懒", "utf-8"), ("−é", "utf-16")]
+)
+def test_text_keeps_its_letters(tmp_path, label, encoding):
+    (tmp_path / "labels.csv").write_text(f"file,race\n1.jpg,{label}\n", encoding)
+    assert read_table(tmp_path / "labels.csv", FILE_COLUMNS)["race"].tolist() == [label]
+
+
 def ages(*values):
     notes = []
     return tidy_labels(pd.Series(values, name="age"), "labels.csv", notes).tolist(), notes

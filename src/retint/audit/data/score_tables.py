@@ -77,12 +77,15 @@ def _scores_of(table: pd.DataFrame, where: str) -> Scores:
     if not scored:
         raise InputError(f"{where} has no column of scores")
     notes: list[str] = []
+    for name in {MODEL, "Dataset"}.intersection(keys):
+        keys[name] = tidy_labels(keys[name], where, notes).fillna(keys[name])
+    keys[subject] = keys[subject].replace(r"^(\d+)\.0+$", r"\1", regex=True)
     labels = groups_of(others.drop(columns=scored).astype(str), Path(where), (), notes)
     rows = pd.concat([labels, table.filter(TONES).astype(str).replace("", np.nan)], axis=1)
     rows[FILE] = (
         keys[subject[0]].str.cat(keys[subject[1:]], sep="/") if subject[1:] else keys[subject[0]]
     )
-    rows[MODEL] = tidy_labels(keys[MODEL], where, notes).fillna(keys[MODEL])
+    rows[MODEL] = keys[MODEL]
     if is_long:
         values = _numbers(table[_SCORE], where)
         blocks = [rows.loc[v.index].assign(**{str(m): v}) for m, v in values.groupby(keys[_METRIC])]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Container
 from pathlib import Path
 
@@ -18,8 +19,9 @@ _LINES_SEARCHED = 30
 
 
 def folded(text: object) -> str:
-    """Equal for spellings that differ only in case, spaces and underscores."""
-    return " ".join(str(text).replace("_", " ").casefold().split())
+    """Equal for spellings that differ only in case, width, spacing or a final period."""
+    plain = unicodedata.normalize("NFKC", str(text)).replace("_", " ")
+    return " ".join(plain.casefold().split()).removesuffix(".")
 
 
 def read_table(path: Path, keys: Container[str]) -> pd.DataFrame:
@@ -54,10 +56,12 @@ def read_table(path: Path, keys: Container[str]) -> pd.DataFrame:
 
 
 def _delimited(path: Path, keys: Container[str]) -> dict[int, list[str]]:
-    decoded = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1).best()
+    readings = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1)
+    # In a table of a few short words, the library can rank a code page above valid UTF-8.
+    decoded = max(readings, key=lambda reading: reading.encoding == "utf_8", default=None)
     if decoded is None:
         raise InputError(f"{path} is not text; save it as CSV in UTF-8")
-    text = re.sub(r"(?i)\Asep=.", "", str(decoded).lstrip("\ufeff"))
+    text = re.sub(r"(?i)\Asep=.", "", unicodedata.normalize("NFC", str(decoded)).lstrip("\ufeff"))
 
     def fit(delimiter: str) -> tuple[int, int]:
         rows = [line.split(delimiter) for line in text.splitlines()[:_LINES_SEARCHED]]
