@@ -59,7 +59,7 @@ class Description:
     """A method's facts, as data.
 
     It is given the picture at no more than `working_pixels`. `trained` says that a trained model
-    invents the color.
+    invents the color. `retint methods` prints any `caveat` as a footnote.
     """
 
     name: str
@@ -69,6 +69,7 @@ class Description:
     trained: bool = False
     year: int | None = None
     working_pixels: int = 500_000
+    caveat: str = ""
 
     def check(self, given: Set[Kind]) -> None:
         """Guidance that a method cannot use is an error, never ignored."""

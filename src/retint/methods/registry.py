@@ -1,23 +1,28 @@
 """Finds methods: by name among the installed entry points, or by the path of a model."""
 
 import os
+from collections.abc import Callable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from retint.color.lab import Floats
 from retint.errors import UsageError
 from retint.methods.contract import Method
+from retint.methods.function import Function
 
 GROUP = "retint.methods"
 DEFAULT = "builtin"
 
-MethodLike: TypeAlias = str | os.PathLike[str] | Method
+MethodLike: TypeAlias = str | os.PathLike[str] | Method | Callable[[Floats], Any]
 
 
 @cache
 def _entries() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group=GROUP)}
+    # Retint's own come last, so that no plugin silently takes one of their names.
+    entries = sorted(entry_points(group=GROUP), key=lambda e: e.module.startswith("retint."))
+    return {entry.name: entry for entry in entries}
 
 
 def method_names() -> list[str]:
@@ -25,15 +30,15 @@ def method_names() -> list[str]:
 
 
 def find_method(method: MethodLike, weights: str | os.PathLike[str] | None = None) -> Method:
-    """Resolve a name, a training run's folder or an ONNX file."""
+    """Resolve a name, a training run's folder, an ONNX file or a callable."""
     if weights is not None:
         return find_method(method).with_weights(Path(weights))
-    if isinstance(method, Method):
-        return method
+    if isinstance(method, Method) or callable(method):
+        return _as_method(method)
     if isinstance(method, str) and method in _entries():
         return _load_entry(_entries()[method])
     path = Path(method)
-    if not path.exists():
+    if not (method and os.path.exists(path)):
         raise UsageError(f"no method or model {str(method)!r}; `retint methods` lists the names")
     from retint.methods.stored import open_model
 
@@ -43,8 +48,14 @@ def find_method(method: MethodLike, weights: str | os.PathLike[str] | None = Non
 def _load_entry(entry: EntryPoint) -> Method:
     try:
         method = entry.load()
-    except (ImportError, AttributeError) as error:
+    except Exception as error:  # A plugin's import may fail in any way, and must not stop others.
         raise UsageError(f"the {entry.name} method cannot be loaded: {error}") from error
-    if not isinstance(method, Method):
-        raise UsageError(f"the {entry.name} entry point is not an instance of Method")
-    return method
+    return _as_method(method, entry.name)
+
+
+def _as_method(given: object, name: str | None = None) -> Method:
+    if isinstance(given, Method):
+        return given
+    if isinstance(given, type) or not callable(given):
+        raise UsageError(f"{name or given} is neither an instance of Method nor a function")
+    return Function(given, name)

@@ -12,8 +12,16 @@ from retint.color.lab import Floats
 from retint.errors import UsageError
 
 
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 class Network:
     """An ONNX file, loaded on first use. `threads` is for each call; the default is every core."""
+
+    # Planning makes small networks quicker, but takes a second copy of all working memory.
+    plans_memory = True
 
     def __init__(self, path: Path, threads: int | None = None) -> None:
         self.path = path
@@ -26,7 +34,9 @@ class Network:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.path.read_bytes()).hexdigest()
+        """A hash of the file, and of any weights that an exporter has put beside it."""
+        beside = (self.path.with_name(self.path.name + end) for end in (".data", "_data"))
+        return "".join(sha256_of(path) for path in (self.path, *filter(Path.exists, beside)))
 
     def load(self) -> onnxruntime.InferenceSession:
         with self._loading:
@@ -36,10 +46,13 @@ class Network:
     def _open(self) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self._threads
+        options.enable_mem_pattern = self.plans_memory
         options.log_severity_level = 4
         # Spinning workers would take the cores from the steps around the network.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
             return onnxruntime.InferenceSession(self.path, options, ["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no narrower base class.
-            raise UsageError(f"{self.path} is missing or not a usable ONNX model") from error
+            raise UsageError(
+                f"{self.path} is missing or not a usable ONNX model: {error}"
+            ) from error

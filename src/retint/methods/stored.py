@@ -12,6 +12,7 @@ from retint.methods.onnx_model import OnnxModel
 
 RUN_FORMAT = 1
 RUN_FILE = "run.json"
+CHECKPOINT_SUFFIXES = {".bin", ".pt", ".pth", ".safetensors"}
 
 
 def read_run(folder: Path) -> dict[str, Any]:
@@ -27,6 +28,10 @@ def read_run(folder: Path) -> dict[str, Any]:
 
 
 def open_model(path: Path) -> Method:
+    if path.suffix.lower() in CHECKPOINT_SUFFIXES and path.is_file():
+        raise UsageError(
+            f"{path} is a checkpoint: name its model with --method, and give it as --weights"
+        )
     weights = path
     if path.is_dir():
         read_run(path)

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from retint.color.lab import Floats, encode, lightness_to_luminance
+from retint.color.lab import Floats
 from retint.color.pixels import fitted, resize, to_bytes
 from retint.errors import UsageError, needs_extra
-from retint.media.files import atomic
-from retint.methods.cache import cache_folder
+from retint.methods.cache import cached
 from retint.methods.contract import Box
+from retint.methods.exchange import gray_of
 from retint.methods.runtime import Network
 from retint.methods.words.hub import CONFIG, WEIGHTS, model_file
 
@@ -53,7 +53,7 @@ class Detector:
         from PIL import Image
 
         found = self._pipeline(
-            Image.fromarray(to_bytes(_gray(lightness))).convert("RGB"),
+            Image.fromarray(to_bytes(gray_of(lightness))).convert("RGB"),
             threshold=self.least_score,
             **({"candidate_labels": [f"a photo of a {thing}"]} if self.is_open else {}),
         )
@@ -80,7 +80,7 @@ class Detr(Detector):
 
     def detect(self, lightness: Floats, thing: str) -> list[Detection]:
         shape = np.clip(fitted(lightness.shape, self.PIXELS), *self.SIDES).tolist()
-        scores, boxes = self._network(gray=_gray(resize(lightness, shape))[None, None])
+        scores, boxes = self._network(gray=gray_of(resize(lightness, shape))[None, None])
         return [
             Detection(
                 self.labels[best], float(score), _box([*center - size / 2, *center + size / 2])
@@ -95,11 +95,8 @@ class Detr(Detector):
     def _network(self) -> Network:
         weights = model_file(self.name, WEIGHTS)
         key = hashlib.sha256(f"{weights.resolve()} {weights.stat().st_mtime_ns}".encode())
-        converted = cache_folder() / f"detr-{key.hexdigest()[:16]}-v1.onnx"
-        if not converted.exists():
-            with atomic(converted) as partial:
-                _loading().convert_detr(self.name, partial)
-        return Network(converted)
+        name = f"detr-{key.hexdigest()[:16]}-v1.onnx"
+        return Network(cached(name, lambda target: _loading().convert_detr(self.name, target)))
 
 
 @lru_cache(maxsize=2)
@@ -120,10 +117,6 @@ def _loading() -> ModuleType:
     """The one module here that needs PyTorch, which coloring without a prompt must never load."""
     with needs_extra("words"):
         return import_module("retint.methods.words.loading")
-
-
-def _gray(lightness: Floats) -> Floats:
-    return encode(lightness_to_luminance(lightness))
 
 
 def _box(sides: Any) -> Box:

@@ -6,11 +6,13 @@ from dataclasses import replace
 from retint.errors import InputError, UsageError
 from retint.methods.contract import Box
 from retint.methods.words.detectors import OPEN_DETECTOR, Detection, Detector
+from retint.methods.words.outline import Thing
 from retint.methods.words.prompt import Wish
 from retint.methods.words.vocabulary import looks_plural, match_label
 
 # A box that scores less than this share of the best one for its label is taken for a mistake.
 LEAST_SHARE_OF_BEST = 0.6
+LARGEST_COVER = 0.6
 
 
 def labeled(wish: Wish, detector: Detector) -> Wish:
@@ -26,8 +28,8 @@ def labeled(wish: Wish, detector: Detector) -> Wish:
     return replace(wish, thing=match[0], every=wish.every or match[1])
 
 
-def boxes_for(wish: Wish, detections: Sequence[Detection], detector: Detector) -> list[Box]:
-    """All the boxes for a plural; otherwise the most prominent, or the furthest to a side."""
+def things_for(wish: Wish, detections: Sequence[Detection], detector: Detector) -> list[Thing]:
+    """All of them for a plural; otherwise the most prominent, or the furthest to a side."""
     found = [each for each in detections if each.label == wish.thing]
     if not found:
         others = ", ".join(sorted({each.label for each in detections}))
@@ -47,7 +49,16 @@ def boxes_for(wish: Wish, detections: Sequence[Detection], detector: Detector) -
     else:
         found.sort(key=lambda each: each.score**4 * area(each.box), reverse=True)
     others_too = [each for each in found[1:] if wish.every and sideways(each) >= 0]
-    return [each.box for each in (found[0], *others_too)]
+    return [
+        Thing(each.box, _covers(each, detections), each.label == "person")
+        for each in (found[0], *others_too)
+    ]
+
+
+def _covers(thing: Detection, detections: Sequence[Detection]) -> tuple[Box, ...]:
+    """The boxes of much smaller things of other kinds, such as the plates on a table."""
+    others = (each.box for each in detections if each.label != thing.label)
+    return tuple(box for box in others if area(box) < LARGEST_COVER * area(thing.box))
 
 
 def area(box: Box) -> float:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from retint.errors import UsageError, needs_extra
+from retint.methods.cache import announce
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 
@@ -19,6 +20,7 @@ def model_file(detector: str, name: str) -> Path:
         if isinstance(cached := hub.try_to_load_from_cache(detector, name), str):
             return Path(cached)
         if name == WEIGHTS:
+            announce(f"Downloading the detector {detector} from the Hugging Face hub")
             # The small files come first, so that having the weights means having everything.
             hub.snapshot_download(detector, allow_patterns=["*.json", "*.txt"])
         return Path(hub.hf_hub_download(detector, name))

@@ -10,6 +10,7 @@ import transformers
 from torch import Tensor, nn
 
 from retint.errors import UsageError
+from retint.methods.cache import announce
 from retint.methods.export import export_onnx, normalize_imagenet
 from retint.methods.words.hub import WEIGHTS, model_file
 
@@ -59,6 +60,7 @@ def load_detr(name: str) -> Any:
 
 
 def convert_detr(name: str, target: Path) -> None:
+    announce("Converting the detector, which happens only once")
     example = {"gray": torch.zeros(1, 1, 64, 96)}
     network = _GrayDetr(load_detr(name)).eval()
     export_onnx(network, example, {"gray": (2, 3)}, ["scores", "boxes"], target)

@@ -1,6 +1,5 @@
 """Turns a prompt into marks for the built-in model."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
@@ -17,12 +16,12 @@ from retint.color.lab import (
     rgb_to_lab,
 )
 from retint.color.pixels import resize
+from retint.errors import InputError
 from retint.guidance.marks import Marks
 from retint.methods.builtin.scene import Scene
-from retint.methods.contract import Box
 from retint.methods.words.detectors import Detection, Detector, open_detector
-from retint.methods.words.finding import area, boxes_for, labeled
-from retint.methods.words.outline import outline
+from retint.methods.words.finding import area, labeled, things_for
+from retint.methods.words.outline import Thing, outline
 from retint.methods.words.prompt import Wish, parse_prompt
 
 # Named colors are as pure as a screen allows; real paint and cloth stop at about this chroma.
@@ -33,8 +32,10 @@ LIGHTNESS_RANGE = 30, 75
 SURELY_IN, SURELY_OUT = 0.6, 0.3
 MOST_MARKS = 120
 # A change outside the things of more than this, in ab units, is a spill.
-SPILL = 3.0
-HOLDING_ROUNDS, HOLDS_PER_ROUND = 3, 50
+SPILL = 2.0
+HOLDING_ROUNDS, HOLDS_PER_ROUND = 4, 60
+_NOBODY, _UNSURE = -1, -2
+_NEIGHBORS = np.ones((3, 3), np.uint8)
 
 
 @dataclass
@@ -42,7 +43,7 @@ class _Seen:
     """What is known of a scene, kept so that the next prompt or variant is answered at once."""
 
     detections: dict[tuple[str, str], list[Detection]] = field(default_factory=dict)
-    outlines: dict[Box, Floats] = field(default_factory=dict)
+    outlines: dict[Thing, Floats] = field(default_factory=dict)
 
 
 _SEEN: WeakKeyDictionary[Scene, _Seen] = WeakKeyDictionary()
@@ -61,38 +62,45 @@ def prompt_marks(scene: Scene, prompt: str, detector: str | None = None) -> Mark
     Raises `InputError` if a thing is not in the picture.
     """
     wishes, finder = check_prompt(prompt, detector)
-    wanted = [(box, wish) for wish in wishes for box in _boxes(scene, wish, finder)]
+    wanted = [(thing, wish) for wish in wishes for thing in _things(scene, wish, finder)]
     shape = scene.mean.shape[:2]
     lightness = resize(scene.lightness, shape)
-    chroma, sureness = np.zeros((*shape, 2), np.float32), np.zeros(shape, np.float32)
-    owners = np.full(shape, -1)
+    chroma, owners = np.zeros((*shape, 2), np.float32), np.full(shape, _NOBODY)
     # Smaller things lie on larger ones, as a tie does on a person.
-    for number, (box, wish) in enumerate(sorted(wanted, key=lambda pair: -area(pair[0]))):
-        thing = _outline(scene, box)
-        core = thing >= SURELY_IN * thing.max()
-        owners[thing > SURELY_OUT] = -1
+    for number, (thing, wish) in enumerate(sorted(wanted, key=lambda pair: -area(pair[0].box))):
+        sureness = _outline(scene, thing)
+        if not sureness.any():
+            raise InputError(f"the {wish.thing} that was found cannot be outlined; use --hint")
+        core = _core(sureness)
+        owners[sureness > SURELY_OUT * sureness.max()] = _UNSURE
         owners[core] = number
         chroma[core] = _chroma(wish, float(np.median(lightness[core])))
-        sureness = np.maximum(sureness, np.maximum(thing, core))
     cells = [np.flatnonzero(owners == number) for number in range(len(wanted))]
     chosen = np.concatenate([_some(each, max(4, MOST_MARKS // len(cells))) for each in cells])
     marks = _marks(chosen, lightness, chroma)
-    return _hold_surroundings(scene, marks, sureness < SURELY_OUT)
+    return _hold_surroundings(scene, marks, owners == _NOBODY)
 
 
-def _boxes(scene: Scene, wish: Wish, finder: Detector) -> Sequence[Box]:
+def _things(scene: Scene, wish: Wish, finder: Detector) -> list[Thing]:
     known = _SEEN.setdefault(scene, _Seen()).detections
     key = finder.name, wish.thing if finder.is_open else ""
     if key not in known:
         known[key] = finder.detect(scene.lightness, wish.thing)
-    return boxes_for(wish, known[key], finder)
+    return things_for(wish, known[key], finder)
 
 
-def _outline(scene: Scene, box: Box) -> Floats:
+def _outline(scene: Scene, thing: Thing) -> Floats:
     known = _SEEN[scene].outlines
-    if box not in known:
-        known[box] = resize(outline(scene.lightness, box), scene.mean.shape)
-    return known[box]
+    if thing not in known:
+        known[thing] = resize(outline(scene.lightness, thing), scene.mean.shape)
+    return known[thing]
+
+
+def _core(sureness: Floats) -> NDArray[np.bool_]:
+    """The cells to mark. Those on the rim may be background, unless the thing is mostly rim."""
+    core = sureness >= SURELY_IN * sureness.max()
+    inner = cv2.erode(core.astype(np.uint8), _NEIGHBORS) > 0
+    return np.asarray(inner if inner.sum() > core.sum() / 3 else core)
 
 
 def _chroma(wish: Wish, lightness: float) -> Floats:
@@ -116,11 +124,13 @@ def _hold_surroundings(scene: Scene, marks: Marks, outside: NDArray[np.bool_]) -
     lightness = resize(scene.lightness, before.shape)
     for _ in range(HOLDING_ROUNDS):
         spill = outside * np.linalg.norm(scene.paint(marks) - before, axis=-1)
-        peaks = np.flatnonzero((spill > SPILL) & (spill == cv2.dilate(spill, np.ones((3, 3)))))
+        peaks = np.flatnonzero((spill > SPILL) & (spill == cv2.dilate(spill, _NEIGHBORS)))
         if not len(peaks):
             break
-        worst = peaks[np.argsort(-spill.flat[peaks])[:HOLDS_PER_ROUND]]
-        marks += _marks(worst, lightness, before)
+        # The worst places lie along the things' edges, but a faint cast can cover far more.
+        worst = peaks[np.argsort(-spill.flat[peaks])[: HOLDS_PER_ROUND // 2]]
+        anywhere = _some(np.flatnonzero(spill > SPILL), HOLDS_PER_ROUND // 2)
+        marks += _marks(np.union1d(worst, anywhere), lightness, before)
     return marks
 
 

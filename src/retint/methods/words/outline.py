@@ -1,5 +1,7 @@
 """Narrows a detector's box to the object in it, with the built-in encoder's features."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -7,6 +9,7 @@ from retint.color.enlarge import enlarge
 from retint.color.lab import Floats
 from retint.color.pixels import Shape, resize
 from retint.methods.builtin.encoder import PATCH, Encoder, token_grid
+from retint.methods.builtin.people import CLOTHES, classify
 from retint.methods.contract import Box
 
 # The surroundings seen on each side, as a share of the box.
@@ -15,26 +18,39 @@ TOKENS = 400
 # How sharply a patch prefers the patches most like it.
 SHARPNESS = 12.0
 ROUNDS = 4
+# The share of a typical patch's votes that makes a patch belong, and the band of doubt around it.
+MAJORITY, DOUBT = 0.55, 0.5
 
 _ENCODER = Encoder()
 
 
-def outline(lightness: Floats, box: Box) -> Floats:
-    """How surely each pixel (H, W) belongs to the object that fills `box`, from 0 to 1.
+@dataclass(frozen=True)
+class Thing:
+    """An object's box, and the boxes of other things that lie on it. Of a `person`, the clothes."""
+
+    box: Box
+    covers: tuple[Box, ...] = ()
+    person: bool = False
+
+
+def outline(lightness: Floats, thing: Thing) -> Floats:
+    """How surely each pixel (H, W) belongs to the thing, from 0 to 1.
 
     The encoder looks again at the box and its surroundings alone, so a small object is seen in as
     much detail as a large one.
     """
-    inside = box_mask(box, lightness.shape)
-    left, top, right, bottom = box
+    left, top, right, bottom = thing.box
     wider, taller = MARGIN * (right - left), MARGIN * (bottom - top)
     view = _window((left - wider, top - taller, right + wider, bottom + taller), lightness.shape)
     rows, columns = token_grid(lightness[view].shape, TOKENS)
     features = _ENCODER.tokens(resize(lightness[view], (rows * PATCH, columns * PATCH)))[1:]
-    prior = np.zeros_like(inside)
-    window = _window(box, lightness.shape)
-    prior[window] = _central(prior[window].shape)
+    inside = box_mask(thing.box, lightness.shape)
+    prior = _central(thing.box, lightness.shape)
+    for cover in thing.covers:
+        prior *= 1 - _central(cover, lightness.shape)
     belief = _vote(features, *(resize(m[view], (rows, columns)).ravel() for m in (prior, inside)))
+    if thing.person:
+        belief *= (1.5 * classify(features)[:, CLOTHES]).clip(max=1)
     coarse = cv2.resize(belief.reshape(rows, columns), None, fx=2, fy=2)
     sureness = np.zeros_like(inside)
     sureness[view] = enlarge(np.dstack([coarse, coarse]), lightness[view])[..., 0]
@@ -56,14 +72,20 @@ def _vote(features: Floats, prior: Floats, inside: Floats) -> Floats:
     weights /= weights.sum(axis=1, keepdims=True)
     belief = prior
     for _ in range(ROUNDS):
-        belief = inside * (weights @ belief)
-    return np.asarray(belief / (np.quantile(belief[inside >= inside.max() / 2], 0.9) + 1e-6))
+        votes = weights @ (inside * belief)
+        votes /= np.quantile(votes[inside >= inside.max() / 2], 0.8) + 1e-6
+        decided = (0.5 + (votes - MAJORITY) / DOUBT).clip(0, 1)
+        belief = decided * (1 + prior) / 2
+    return np.asarray(decided)
 
 
-def _central(shape: Shape) -> Floats:
+def _central(box: Box, shape: Shape) -> Floats:
     """Objects hold the middle of their boxes more often than the corners."""
-    y, x = (np.linspace(-1, 1, side, dtype=np.float32) for side in shape)
-    return np.asarray(1 - (y[:, None] ** 2 + x**2) / 2)
+    prior = np.zeros(shape, np.float32)
+    window = prior[_window(box, shape)]
+    y, x = (np.linspace(-1, 1, side + 2)[1:-1] for side in window.shape)
+    window[:] = 1 - (y[:, None] ** 2 + x**2) / 2
+    return prior
 
 
 def _window(box: Box, shape: Shape) -> tuple[slice, slice]:

@@ -1,27 +1,31 @@
 """Reads a prompt as wishes: a thing and its color."""
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
 from retint.errors import UsageError
 from retint.guidance.colors import RGB, parse_color
 
+# In words, as in "pale light sky blue".
+LONGEST_COLOR = 4
 _BETWEEN_WISHES = re.compile(r"[,;\n](?![^(]*\))|\.(?!\d)|\b(?:and|with)\b")
 _SIDE = re.compile(r"\b(?:(?:on|at|to) the )?(left|right)(?:most)?\b")
 _WORD = re.compile(r"\w+\([^)]*\)|[#\w']+")
 _EVERY = {"all", "every", "each", "both"}
-_FILLERS = {"a", "an", "the", "his", "her", "their", "its", "is", "are", "in", "make", "colored"}
+_LINKS = {"is", "are", "in"}
+_FILLERS = {"a", "an", "the", "his", "her", "their", "its", "make", "colored"} | _LINKS
 # The picture fixes the lightness, so these only say how strong the color is.
 _STRENGTHS = {"pale": 0.5, "light": 0.7, "dark": 0.7, "deep": 1.0, "bright": 1.25, "vivid": 1.25}
-# Everyday names that CSS lacks. Its own "brown" is a brick red.
+# Everyday names that CSS lacks, with their strengths. Its own "brown" is a brick red.
 _EVERYDAY = {
-    "blond": "burlywood",
-    "blonde": "burlywood",
-    "brown": "sienna",
-    "burgundy": "#800020",
-    "cream": "cornsilk",
-    "golden": "goldenrod",
+    "blond": ("burlywood", 1.0),
+    "blonde": ("burlywood", 1.0),
+    "brown": ("sienna", 0.55),
+    "burgundy": ("#800020", 0.8),
+    "cream": ("cornsilk", 1.0),
+    "golden": ("goldenrod", 1.0),
 }
 
 
@@ -48,19 +52,27 @@ def _parse_phrase(phrase: str) -> Wish:
     side = _SIDE.search(phrase)
     typed = _WORD.findall(_SIDE.sub("", phrase))
     words = [word for word in typed if word not in _FILLERS | _EVERY]
-    # The longest color wins, so that "sky blue car" is a car and "orange orange" a fruit.
-    for length in range(min(len(words) - 1, 4), 0, -1):
-        for color, thing in ((words[:length], words[length:]), (words[-length:], words[:-length])):
-            if (shade := _shade(color)) and not (len(thing) == 1 and thing[0] in _STRENGTHS):
-                return Wish(
-                    " ".join(thing), *shade, bool(_EVERY & {*typed}), side[1] if side else ""
-                )
-    if _shade(words):
+    if len(words) <= LONGEST_COLOR and _shade(words):
         raise UsageError(f'{phrase!r} names no thing; give each one color, like "a red car"')
+    for color, thing in _splits(typed, words):
+        if thing and (shade := _shade(color)):
+            return Wish(" ".join(thing), *shade, bool(_EVERY & {*typed}), side[1] if side else "")
     raise UsageError(
         f"{phrase!r} names no known color; use a CSS name such as red, navy or olive, "
         'or hex, like "a #a33 car"'
     )
+
+
+def _splits(typed: list[str], words: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """Ways to cut `words` into a color and a thing, the likeliest first."""
+    for position, word in enumerate(typed):
+        if word in _LINKS:
+            count = sum(each in words for each in typed[:position])
+            yield words[count:], words[:count]
+    # The longest color wins, so that a "sky blue car" is a car.
+    for length in range(LONGEST_COLOR, 0, -1):
+        yield words[:length], words[length:]
+        yield words[-length:], words[:-length]
 
 
 def _shade(words: list[str]) -> tuple[RGB, float] | None:
@@ -69,7 +81,8 @@ def _shade(words: list[str]) -> tuple[RGB, float] | None:
     # Without their #, words such as "bed" would be read as hex.
     if not re.fullmatch("[a-f]*", name):
         with suppress(UsageError):
-            return parse_color(_EVERYDAY.get(name, name)), 1.0
+            color, strength = _EVERYDAY.get(name, (name, 1.0))
+            return parse_color(color), strength
     if words and words[0] in _STRENGTHS and (shade := _shade(words[1:])):
-        return shade[0], _STRENGTHS[words[0]]
+        return shade[0], shade[1] * _STRENGTHS[words[0]]
     return None

@@ -1,0 +1,1 @@
+"""Colorizers that others have published, run from their own checkpoints."""
