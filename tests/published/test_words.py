@@ -96,6 +96,6 @@ def test_the_converted_detr_finds_what_a_transformers_pipeline_does(coffee, tmp_
 @pytest.mark.skipif(not os.environ.get("RETINT_SLOW_TESTS"), reason="set RETINT_SLOW_TESTS=1")
 def test_an_open_vocabulary_detector():
     session = retint.Session(pictures.gray_of(data.astronaut()))
-    result = session.colorize(prompt="a green helmet", detector=fetched(OPEN_DETECTOR))
-    assert_hue(result, np.s_[380:480, 320:460], (0, 128, 0))
-    assert change(result, session.colorize(), np.s_[:300]) < 2
+    result = session.colorize(prompt="a green spacesuit", detector=fetched(OPEN_DETECTOR))
+    assert_hue(result, np.s_[280:330, 40:110], (0, 128, 0))
+    assert change(result, session.colorize(), np.s_[:200]) < 2

@@ -23,7 +23,7 @@ DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 OPEN_DETECTOR = "google/owlvit-base-patch32"
 # The least score that counts as found. Open-vocabulary models score on a far lower scale.
 LEAST_SCORE = 0.5
-LEAST_OPEN_SCORES = {"owlvit": 0.04, "owlv2": 0.1, "grounding-dino": 0.3, "mm-grounding-dino": 0.3}
+LEAST_OPEN_SCORES = {"owlvit": 0.05, "owlv2": 0.1, "grounding-dino": 0.3, "mm-grounding-dino": 0.3}
 LEAST_OPEN_SCORES |= {"omdet-turbo": 0.3}
 # COCO numbers 91 classes and has examples of 80. Models list the rest, but never find them.
 _COCO_SLOTS, _COCO_UNUSED = 91, {0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83}

@@ -19,7 +19,8 @@ TOKENS = 400
 SHARPNESS = 12.0
 ROUNDS = 4
 # The share of a typical patch's votes that makes a patch belong, and the band of doubt around it.
-MAJORITY, DOUBT = 0.55, 0.5
+MAJORITIES, DOUBT = (0.55, 0.45, 0.35, 0.25), 0.5
+LEAST_SPAN, MOST_FILL = 0.85, 0.78
 
 _ENCODER = Encoder()
 
@@ -48,10 +49,10 @@ def outline(lightness: Floats, thing: Thing) -> Floats:
     prior = _central(thing.box, lightness.shape)
     for cover in thing.covers:
         prior *= 1 - _central(cover, lightness.shape)
-    belief = _vote(features, *(resize(m[view], (rows, columns)).ravel() for m in (prior, inside)))
+    belief = _vote(features, *(resize(m[view], (rows, columns)) for m in (prior, inside)))
     if thing.person:
-        belief *= (1.5 * classify(features)[:, CLOTHES]).clip(max=1)
-    coarse = cv2.resize(belief.reshape(rows, columns), None, fx=2, fy=2)
+        belief *= (1.5 * classify(features)[:, CLOTHES].reshape(rows, columns)).clip(max=1)
+    coarse = cv2.resize(belief, None, fx=2, fy=2)
     sureness = np.zeros_like(inside)
     sureness[view] = enlarge(np.dstack([coarse, coarse]), lightness[view])[..., 0]
     return np.asarray(sureness.clip(0, 1) * inside)
@@ -70,13 +71,27 @@ def _vote(features: Floats, prior: Floats, inside: Floats) -> Floats:
     weights = np.exp(SHARPNESS * (features @ features.T))
     np.fill_diagonal(weights, 0)
     weights /= weights.sum(axis=1, keepdims=True)
-    belief = prior
-    for _ in range(ROUNDS):
-        votes = weights @ (inside * belief)
-        votes /= np.quantile(votes[inside >= inside.max() / 2], 0.8) + 1e-6
-        decided = (0.5 + (votes - MAJORITY) / DOUBT).clip(0, 1)
-        belief = decided * (1 + prior) / 2
-    return np.asarray(decided)
+    boxed = inside >= inside.max() / 2
+
+    def decide(majority: float) -> Floats:
+        belief = prior
+        for _ in range(ROUNDS):
+            votes = (weights @ (inside * belief).ravel()).reshape(prior.shape)
+            votes /= np.quantile(votes[boxed], 0.8) + 1e-6
+            decided: Floats = (0.5 + (votes - majority) / DOUBT).clip(0, 1)
+            belief = decided * (1 + prior) / 2
+        return decided
+
+    # A detector's box is tight, so an outline that falls short of its sides is only a part of the
+    # thing. The bar is then lowered, unless that lets in the whole box.
+    best, *looser = map(decide, MAJORITIES)
+    for wider in looser:
+        taken = boxed & (best > 0.6)
+        spans = (taken.any(axis).sum() / boxed.any(axis).sum() for axis in (0, 1))
+        if min(spans) >= LEAST_SPAN or wider[boxed].mean() > MOST_FILL:
+            break
+        best = wider
+    return best
 
 
 def _central(box: Box, shape: Shape) -> Floats:
