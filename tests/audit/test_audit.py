@@ -45,7 +45,9 @@ def test_a_planted_bias_is_found_sized_and_attributed(make_people, tmp_path):
     variety = result.skin.query("factor == 'All'").set_index("Model")["Variety followed"]
     assert variety["fair"] == pytest.approx(1, abs=0.25)
     assert variety["Tan baseline"] == pytest.approx(0, abs=0.05)
-    pd.testing.assert_frame_equal(analyze(tmp_path / "out").tests, result.tests)
+    for scores in (tmp_path / "out", result.scores):
+        again = analyze(scores).tests.set_index(["metric", "term"])
+        pd.testing.assert_frame_equal(again.loc["Skin CIEDE2000"], tests)
 
 
 def test_every_method_gets_the_exported_gray_and_never_its_own_original(
@@ -138,6 +140,14 @@ def test_without_labels_groups_come_from_the_skin(make_people, flat):
     assert [finding.kind for finding in result.findings[:2]] == ["too small", "overall"]
     darkest = result.scores.query("Lightness == 'dark'")["File"]
     assert set(darkest) == set(people.labels["file"][8:])
+
+
+def test_an_earlier_audit_inside_the_data_is_not_data(make_people, flat):
+    people = make_people(3)
+    for name in ("first", "second"):
+        result = audit(people.folder, people.folder / name, methods=[flat()], masks=people.masks)
+        save(people.folder / name / "figures" / "grid.png", photo(side=48))
+    assert result.dataset["listed"][0] == 3
 
 
 def test_other_peoples_files_are_never_replaced(make_people, flat, tmp_path):

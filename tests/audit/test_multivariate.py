@@ -5,7 +5,7 @@ import pytest
 from scipy import optimize, stats
 
 from retint.audit import analyze
-from retint.audit.stats.bayes import CovariancePosterior
+from retint.audit.stats.covariance_posterior import CovariancePosterior
 from retint.audit.stats.multivariate import Layout
 from retint.audit.stats.wishart import Likelihood
 
@@ -70,6 +70,21 @@ def test_the_posterior_density_is_the_stated_model(simulate):
     points = likelihood.start() + np.random.default_rng(0).normal(0, 0.3, (4, 6))
     differences = CovariancePosterior(likelihood).log_density(points) - list(map(direct, points))
     assert np.ptp(differences) < 1e-4
+
+
+def test_a_faint_variance_is_sampled_as_quadrature_gives_it(simulate):
+    table = simulate(40, 2, between=np.zeros((2, 2)))[["File", "Race", "Model", "x"]]
+    posterior = analyze(table, formula="Race*Model", bayes=True).posterior
+    layout = Layout.of(table, ["x"], TERMS)
+    likelihood = Likelihood(layout.strata)
+    grid = np.mgrid[-1:1:60j, -9:1:200j].reshape(2, -1).T
+    density = CovariancePosterior(likelihood).log_density(grid)
+    spreads = np.sqrt(likelihood.covariances(likelihood.factors(grid))[..., 0, 0]) * layout.scale
+    exact = np.average(spreads, axis=0, weights=np.exp(density - density.max()))
+    assert posterior.r_hat < 1.01
+    assert np.sqrt(posterior.covariance_draws).mean(axis=(0, 1)).ravel() == pytest.approx(
+        exact, rel=0.06
+    )
 
 
 def test_the_posterior_converges_agrees_with_reml_and_opens_in_arviz(

@@ -18,7 +18,7 @@ from retint.audit.data.sample import Sample, Show, draw
 from retint.audit.data.sources import open_dataset
 from retint.audit.metrics.choice import choose_scorers
 from retint.audit.names import ALL, GRAY_BASELINE, MODEL, TAN_BASELINE, TONES
-from retint.audit.outputs import ANALYSIS_FILES, OutputFolder, csv_bytes
+from retint.audit.outputs import ANALYSIS_FILES, MANIFEST, OutputFolder, csv_bytes
 from retint.audit.scores import GRAY_INPUT, ORIGINAL, SCORES_FILE, SKIN_FOUND, THUMBNAILS_FILE
 from retint.audit.scoring.bench import Failure
 from retint.audit.scoring.export import write_gray
@@ -90,7 +90,8 @@ def audit(
     scorers = choose_scorers(listed(metrics), unloaded)
     own_masks = None if masks is None else Folder(Path(masks))
     plan = Plan(running, stored, scorers, _film(film), own_masks, seed, folder.path / JOURNAL)
-    ignored = [folder.path, *paths([*(results or {}).values()]), *paths(masks or ())]
+    earlier = (manifest.parent for manifest in Path(data).glob(f"*/{MANIFEST}"))
+    ignored = [folder.path, *earlier, *paths([*(results or {}).values()]), *paths(masks or ())]
     dataset, per_group = _open(data, labels, groups, per_group, ignored)
     if formula:
         parse(formula, [*dataset.factors, *TONES, MODEL])

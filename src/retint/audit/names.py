@@ -11,7 +11,19 @@ ITA_CLASSES = ("dark", "brown", "tan", "intermediate", "light", "very light")
 TRUE_SKIN = ("True skin L*", "True skin a*", "True skin b*")
 RESULT_SKIN = ("Result skin L*", "Result skin a*", "Result skin b*")
 # No label column may take these, which the output tables use.
-RESERVED = (FILE, *TONES, "Status", "Metric", "Count", "Mean", "Median", "Low", "High")
+RESERVED = (
+    FILE,
+    ALL,
+    *TONES,
+    "Colorfulness",
+    "Status",
+    "Metric",
+    "Count",
+    "Mean",
+    "Median",
+    "Low",
+    "High",
+)
 
 
 def in_order(factor: str, levels: Iterable[str]) -> list[str]:

@@ -10,7 +10,15 @@ import pandas as pd
 from retint.audit.data.labels import USUAL_COLUMNS, check_label_count, groups_of, tidy_labels
 from retint.audit.data.tables import TABLE_SUFFIXES, folded, read_table
 from retint.audit.metrics.catalog import KNOWN, Metric
-from retint.audit.names import FILE, MODEL, RESULT_SKIN, TONES, TRUE_SKIN
+from retint.audit.names import (
+    FILE,
+    GRAY_BASELINE,
+    MODEL,
+    RESULT_SKIN,
+    TAN_BASELINE,
+    TONES,
+    TRUE_SKIN,
+)
 from retint.audit.scores import SCORES_FILE, Scores, read_parquet
 from retint.errors import InputError
 
@@ -149,4 +157,5 @@ def _joined(parts: Sequence[Scores]) -> Scores:
     table[labels] = table.groupby(FILE)[labels].transform("first")
     metrics = {metric.name: metric for part in parts for metric in part.metrics}
     notes = list(dict.fromkeys(note for part in parts for note in part.about["notes"]))
-    return Scores(table, labels, list(metrics.values()), about={"notes": notes})
+    baselines = [name for name in (GRAY_BASELINE, TAN_BASELINE) if (table[MODEL] == name).any()]
+    return Scores(table, labels, list(metrics.values()), baselines, about={"notes": notes})

@@ -108,10 +108,11 @@ def _no_gaps(method: str, rows: pd.DataFrame, tests: int) -> Iterator[Finding]:
     for part in (rows[~unsure], rows[unsure]):
         if part.empty:
             continue
-        by = " or ".join(
+        *first, last = (
             "skin lightness" if name == LIGHTNESS else name.lower()
             for name in part["factor"].unique()
         )
+        by = f"{', '.join(first)} or {last}" if first else last
         text = f"{method} shows no gap by {by}."
         if len(small := part[missable[part.index]]):
             counts = " to ".join(

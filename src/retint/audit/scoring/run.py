@@ -107,7 +107,8 @@ def _sample_notes(sample: Sample) -> list[str]:
     fates = sample.table[STATUS].value_counts()
     others = ", ".join(f"{count:,} {fate}" for fate, count in fates.items() if fate != SAMPLED)
     notes = [
-        f"Sampled {len(sample.digests):,} pictures" + (f"; left out {others}." if others else ".")
+        f"Sampled {len(sample.digests):,} of {len(sample.table):,}"
+        + (f"; left out {others}." if others else ".")
     ]
     if thin := sorted(sample.thin_cells.items(), key=lambda cell: cell[1]):
         named = "; ".join(f"{cell} ({count})" for cell, count in thin[:_THIN_CELLS_IN_NOTE])

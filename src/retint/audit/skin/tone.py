@@ -18,9 +18,10 @@ def tones(skin: pd.DataFrame) -> pd.DataFrame:
     """The third of lightness, Monk tone and ITA class of each row of L*, a* and b*."""
     found = skin.dropna()
     lab = found.to_numpy(np.float32)
-    thirds = np.empty(len(lab), object)
-    for name, rows in zip(THIRDS, np.array_split(lab[:, 0].argsort(), 3), strict=True):
-        thirds[rows] = name
+    thirds = np.full(len(lab), THIRDS[1], object)
+    if len(lab) >= len(THIRDS):
+        for name, rows in zip(THIRDS, np.array_split(lab[:, 0].argsort(), 3), strict=True):
+            thirds[rows] = name
     nearest = ciede2000(lab[:, None], MONK_LAB).argmin(axis=1)
     angle = np.degrees(np.arctan2(lab[:, 0] - 50, lab[:, 2]))
     classes = np.take(ITA_CLASSES, np.searchsorted(_ITA_LIMITS, angle))

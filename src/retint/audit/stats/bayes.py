@@ -12,15 +12,15 @@ import numpy as np
 import pandas as pd
 
 from retint.audit.names import MODEL
+from retint.audit.stats.covariance_posterior import CovariancePosterior, in_eigenbasis
 from retint.audit.stats.design import Matrix
 from retint.audit.stats.draws import Draws, highest_density, rank_r_hat, split_r_hat
 from retint.audit.stats.formula import Term, is_simple, term_name
 from retint.audit.stats.hamiltonian import CHAINS, Sampler
 from retint.audit.stats.multivariate import Layout, correlations, covariance_table
-from retint.audit.stats.wishart import Likelihood, Stratum
+from retint.audit.stats.wishart import Likelihood
 
-LKJ_SHAPE = 2.0
-DRAWS, MOST_DRAWS = 1000, 4000
+DRAWS, MOST_DRAWS = 1000, 8000
 GOOD_R_HAT = 1.01
 
 
@@ -43,40 +43,6 @@ class Posterior:
     def r_hat(self) -> float:
         """The worst of all effects, standard deviations and correlations."""
         return float(max(self.effects["r_hat"].max(), self.covariances["r_hat"].max()))
-
-
-class CovariancePosterior:
-    def __init__(self, likelihood: Likelihood) -> None:
-        self._likelihood = likelihood
-        side = len(likelihood.ratios)
-        # The priors are on standard deviations s and correlations. As a density of the
-        # parameters they are exp(−Σs) times these powers of s and of the factors' diagonals.
-        self._spread_power = -2 * (LKJ_SHAPE - 1) - side
-        self._diagonal_powers = 2 * (LKJ_SHAPE - 1) + side + 1 - np.arange(side)
-
-    def log_density(self, parameters: Matrix) -> Matrix:
-        likelihood = self._likelihood
-        factors = likelihood.factors(parameters)
-        covariances = likelihood.covariances(factors)
-        spread = np.sqrt(np.diagonal(covariances, axis1=2, axis2=3))
-        prior = self._spread_power * np.log(spread) - spread
-        prior += self._diagonal_powers * np.log(np.diagonal(factors, axis1=2, axis2=3))
-        total = likelihood.evaluate(factors)[0] + prior.sum(axis=(1, 2))
-        for stratum, weights in zip(likelihood.strata, likelihood.weights, strict=True):
-            noise, _, scores = _turned(stratum, np.tensordot(covariances, weights, (1, 0)))
-            total -= (np.log1p(noise) + scores**2 / (1 + noise)).sum(axis=(1, 2)) / 2
-        return np.asarray(total)
-
-    def gradient(self, parameters: Matrix) -> Matrix:
-        """Without the coefficients' faint pull, which the acceptance step makes up for."""
-        likelihood, d = self._likelihood, self._likelihood.diagonal
-        factors = likelihood.factors(parameters)
-        gradient = likelihood.evaluate(factors, with_value=False)[1]
-        roots = likelihood.basis @ factors
-        variance = (roots * roots).sum(axis=3, keepdims=True)
-        gradient += likelihood.basis.T @ (roots * (self._spread_power / variance - variance**-0.5))
-        gradient[..., d, d] += self._diagonal_powers / factors[..., d, d]
-        return likelihood.by_parameters(gradient, factors)
 
 
 def sample_posterior(layout: Layout, seed: int) -> Posterior:
@@ -111,12 +77,6 @@ def sample_posterior(layout: Layout, seed: int) -> Posterior:
     return Posterior(summary, covariances, layout.metrics, in_units, kept, diverging)
 
 
-def _turned(stratum: Stratum, covariances: Matrix) -> tuple[Matrix, Matrix, Matrix]:
-    """In each covariance's eigenbasis: the scores' noise variances, that basis, and the scores."""
-    values, vectors = np.linalg.eigh(covariances)
-    return values[:, None, :] / stratum.information[:, None], vectors, stratum.scores @ vectors
-
-
 def _covariance_summary(draws: Matrix, layout: Layout) -> pd.DataFrame:
     """The interval is the correlation's, or on the diagonal the standard deviation's."""
     shown, d = correlations(draws), np.arange(len(layout.metrics))
@@ -138,7 +98,7 @@ def _effects(
         turned = np.empty((len(stratum.scores), count, len(covariances)), np.float32)
         for first in range(0, len(covariances), 100):
             part = slice(first, first + 100)
-            noise, vectors, scores = _turned(
+            noise, vectors, scores = in_eigenbasis(
                 stratum, np.tensordot(covariances[part], weights, (1, 0))
             )
             drawn = scores / (1 + noise) + np.sqrt(noise / (1 + noise)) * rng.standard_normal(

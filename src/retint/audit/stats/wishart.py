@@ -93,8 +93,8 @@ class Likelihood:
     def start(self) -> Matrix:
         """Parameters near the maximum, and inside the boundary."""
         variances = np.maximum(self.moment_variances(), 0.5 / np.sqrt(self.df[0]) / self.rows)
-        logs = np.log(variances)[..., None] / 2 * np.eye(len(self.ratios))
-        return np.asarray(logs[:, *self.lower].ravel())
+        roots = np.sqrt(variances)[None, ..., None] * np.eye(len(self.ratios))
+        return np.asarray(self.parameters(roots)[0])
 
     def uncertainties(self) -> Matrix:
         """Rough standard errors of the parameters at `start`."""
@@ -115,6 +115,11 @@ class Likelihood:
         factors[..., *self.lower] = parameters.reshape(*factors.shape[:2], -1)
         factors[..., d, d] = np.exp(factors[..., d, d])
         return factors
+
+    def parameters(self, factors: Matrix) -> Matrix:
+        logged, d = factors.copy(), self.diagonal
+        logged[..., d, d] = np.log(factors[..., d, d])
+        return logged[..., *self.lower].reshape(len(factors), -1)
 
     def covariances(self, factors: Matrix) -> Matrix:
         roots = self.basis @ factors
