@@ -9,8 +9,9 @@ import tifffile
 from pictures import gray, lab, save
 from PIL import Image
 
+from retint.lineart.api import Drawing
 from retint.project.model import read_item
-from retint.project.steering import photo_layer
+from retint.project.steering import drawing_layer, photo_layer
 
 STROKE = {"path": [60, 170, 100, 200], "width": 8, "color": "#2f62b3"}
 HINT = {"x": 30, "y": 40, "color": "#b8322a"}
@@ -70,7 +71,7 @@ def test_an_album_names_what_it_left_out(studio, tmp_path, portrait, reference):
         }
 
 
-def test_a_drawing_exports_flats_and_layers(studio, tmp_path, drawing):
+def test_a_drawing_is_the_commands(studio, tmp_path, drawing, retint_command):
     edit = {
         "hints": [{**HINT, "x": 85, "y": 100}],
         "strokes": [{**STROKE, "path": [200, 90, 230, 110]}],
@@ -80,6 +81,9 @@ def test_a_drawing_exports_flats_and_layers(studio, tmp_path, drawing):
     with Image.open(flat) as image:
         assert [image.getpixel((x, 160)) for x in (40, 260)] == [(184, 50, 42), (47, 98, 179)]
         assert image.info["dpi"] == pytest.approx((300, 300), abs=0.1)
+    layer = save(tmp_path / "layer.png", drawing_layer(read_item(item, "").edit, Drawing(drawing)))
+    retint_command("flat", drawing, "--strokes", layer)
+    assert np.array_equal(Image.open(flat), Image.open(tmp_path / "rooms-flat.png"))
     stack = zipfile.ZipFile(studio.export([item], tmp_path / "d")).read("stack.xml").decode()
     assert all(name in stack for name in ("Ink", "#b8322a", "#2f62b3"))
     on_the_line = studio.post("/api/colors", json={"item": item, "places": [{"x": 147, "y": 50}]})

@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 
 from retint.errors import InputError
 from retint.photo.files import file_digest
+from retint.photo.settings import Settings
 from retint.project.archive import read_project, unpack, write_project
 from retint.project.layer import draw_layer
 from retint.project.model import Edit, Item, Point, Stroke, from_json, read_item, to_json
 from retint.project.results import result_names
+from retint.project.steering import photo_settings
 
 DIGEST = "ab" * 32
 RED = (255, 0, 0)
@@ -140,3 +142,8 @@ def test_result_names_are_distinct_and_stay_in_their_folder():
         "picture-color.jpg",
     ]
     assert len(results[5].encode()) < 255
+
+
+def test_words_make_the_settings_that_the_command_makes(tmp_path):
+    ours = photo_settings(Edit(prompt=" a red car ", seed=4, overall=True), (9, 9), tmp_path)
+    assert ours.digest == Settings.parse("builtin", prompt="a red car", seed=4).digest

@@ -9,7 +9,7 @@ import urllib.request
 import numpy as np
 import pytest
 from fastapi.testclient import TestClient
-from pictures import gray, lab, save
+from pictures import lab, photo, save
 
 from retint.project.model import Item
 from retint.studio import app, subjects
@@ -124,15 +124,20 @@ def test_any_shape_shows(studio, tmp_path, shape):
     assert (shown[..., 0] > shown[..., 2]).all()
 
 
-def test_an_album_keeps_few_pictures_in_memory(studio, tmp_path):
+def test_an_album_keeps_few_pictures_in_memory_even_when_they_fail(studio, tmp_path):
     def alive():
-        gc.collect()
         return sum(type(each) is subjects.Photo for each in gc.get_objects())
 
+    gc.collect()
     before = alive()
-    for side in range(40, 52):
-        studio.view(studio.add(save(tmp_path / "a.png", gray(side=side))), layer="before")
-    assert 0 < alive() - before <= subjects.KEPT_SUBJECTS
+    gc.disable()  # The collector counts objects, not bytes, so it may not come for a long time.
+    try:
+        for side in range(40, 52):
+            item = studio.add(save(tmp_path / "a.png", photo(side=side)))
+            assert studio.post("/api/view", json={"item": item}).json()["hasColor"]
+        assert 0 < alive() - before <= subjects.KEPT_SUBJECTS
+    finally:
+        gc.enable()
 
 
 def test_a_shelf_minds_its_weight_and_slow_work_blocks_no_other_key():

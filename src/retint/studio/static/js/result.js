@@ -1,6 +1,6 @@
 // The method, the saturation and the variants.
 
-import { $, all, element, fill, sentence, setRange } from "./dom.js";
+import { $, all, clamp, element, fill, sentence, setRange } from "./dom.js";
 import { commit, draft } from "./edits.js";
 import { edit, item, method, state, watch } from "./state.js";
 import { showIn, thumbnail } from "./thumbs.js";
@@ -67,4 +67,8 @@ watch(
       button.ariaPressed = variant === shown.edit.variant;
       showIn(button.firstChild, { ...shown, edit: { ...shown.edit, variant } });
     }),
+);
+watch(
+  () => state.facts && [clamp(state.facts.width / state.facts.height, 1, 1.8)],
+  (aspect) => $("variants").style.setProperty("--aspect", aspect),
 );
