@@ -90,6 +90,18 @@ def test_a_rerun_scores_only_what_changed(make_people, flat):
     assert colored(chroma=(11, 20))[1] == 6
 
 
+def test_a_plain_function_is_a_method_and_its_changes_count(make_people):
+    people = make_people(3)
+
+    def error(strength):
+        def tint(lightness):
+            return np.full((2, 2, 2), strength)
+
+        return run(people, tint).scores["Skin CIEDE2000"][0]
+
+    assert error(15) < error(0)
+
+
 def test_a_replaced_result_is_scored_again(make_people, tmp_path):
     people = make_people(3)
     export_gray(people.folder, tmp_path / "tool")

@@ -1,5 +1,6 @@
 """Auditing colorizers from Python."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -67,7 +68,7 @@ def audit(
         output: The folder for the scores, tables and report.
         labels: Tables with a column of file names and columns of groups.
         groups: The columns to use as groups; by default, all that look like groups.
-        methods: Names, model paths or `Method`s. With no `results` either, the built-in one.
+        methods: As `retint.colorize` takes them. With no `results` either, the built-in one.
         weights: Published models' checkpoints, by method name.
         results: Folders of pictures that other tools colored, by the name to show.
         per_group: The pictures to draw from each cell of the crossed labels; by default, all.
@@ -84,7 +85,7 @@ def audit(
     folder = OutputFolder(Path(output))
     folder.check([*ANALYSIS_FILES, SCORES_FILE, THUMBNAILS_FILE, SAMPLE_FILE])
     stored = {name: Folder(Path(path)) for name, path in (results or {}).items()}
-    chosen = [methods] if isinstance(methods, str | Method) else methods
+    chosen = [methods] if isinstance(methods, str) else methods
     running = _find_methods(chosen or ([] if stored else [DEFAULT]), weights or {}, list(stored))
     unloaded: dict[str, Exception] = {}
     scorers = choose_scorers(listed(metrics), unloaded)
@@ -143,7 +144,7 @@ def export_gray(
 def _find_methods(
     given: Sequence[MethodLike], weights: Mapping[str, File], results: list[str]
 ) -> dict[str, Method]:
-    names = [m.description.name if isinstance(m, Method) else Path(m).name or str(m) for m in given]
+    names = list(map(_name_of, given))
     for name in names + results:
         if name in _TAKEN or (names + results).count(name) > 1:
             raise UsageError(f"the name {name!r} is taken; each method needs its own")
@@ -156,6 +157,13 @@ def _find_methods(
                 f"{name} needs {min(needs)}; color with it yourself, and use --results"
             )
     return methods
+
+
+def _name_of(method: MethodLike) -> str:
+    """A stored model goes by its file's name, because all of them describe themselves alike."""
+    if isinstance(method, str | os.PathLike):
+        return Path(method).name or str(method)
+    return find_method(method).description.name
 
 
 def _film(name: str) -> Film:
