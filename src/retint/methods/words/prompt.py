@@ -42,10 +42,14 @@ class Wish:
 
 def parse_prompt(prompt: str) -> tuple[Wish, ...]:
     """Read phrases such as "a red car" or "the tie is navy". This needs no model."""
-    phrases = [part.strip() for part in _BETWEEN_WISHES.split(prompt.lower()) if _WORD.search(part)]
-    if not phrases:
+    if not (parts := phrases(prompt)):
         raise UsageError('the prompt names nothing; write it like "a red car, blue tie"')
-    return tuple(map(_parse_phrase, phrases))
+    return tuple(map(_parse_phrase, parts))
+
+
+def phrases(prompt: str) -> list[str]:
+    """The prompt's parts, each of which is a prompt for one thing."""
+    return [part.strip() for part in _BETWEEN_WISHES.split(prompt.lower()) if _WORD.search(part)]
 
 
 def _parse_phrase(phrase: str) -> Wish:
