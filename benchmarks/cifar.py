@@ -12,7 +12,11 @@ from retint.train.recipe import Loss, Network, Recipe, Space
 from retint.train.run import train
 
 TRIALS = [
-    *((space, loss) for space in (Space.RGB, Space.LAB) for loss in (Loss.MSE, Loss.L1, Loss.HUBER)),
+    *(
+        (space, loss)
+        for space in (Space.RGB, Space.LAB)
+        for loss in (Loss.MSE, Loss.L1, Loss.HUBER)
+    ),
     (Space.LAB, Loss.CLASSIFICATION),
     (Space.LAB, Loss.GAN),
 ]

@@ -1,4 +1,4 @@
-"""Trains the audit's skin head, and checks it across tones on pictures that it did not see.
+"""Trains the skin head, and checks it across tones on pictures that it did not see.
 
     python tools/train_skin_head.py CCP UTKFACE NOBODY...
 
@@ -16,11 +16,11 @@ import numpy as np
 import torch
 from scipy.io import loadmat
 
-from retint.audit.skin.head import CELLS_PER_PATCH, WEIGHTS, skin_probability
 from retint.color.pixels import lightness_of, resize
 from retint.media.files import walk
 from retint.media.read import read_pixels
 from retint.methods.builtin.encoder import FEATURES, PATCH, Encoder
+from retint.methods.builtin.skin import CELLS_PER_PATCH, SKIN_WEIGHTS, skin_probability
 
 CCP_SKIN = 41
 CHECKED_STREETS, FACES_PER_RACE, CHECKED_PER_RACE, SCENES = 120, 90, 20, 200
@@ -138,7 +138,7 @@ def main(ccp, utkface, *nobody):
     for code in "01234":
         samples += [encoded(*face(path, scenes)) for path in faces[code][:FACES_PER_RACE]]
     weights = train(samples)
-    np.savez_compressed(WEIGHTS, **weights)
+    np.savez_compressed(SKIN_WEIGHTS, **weights)
 
     weights = {name: value.astype(np.float32) for name, value in weights.items()}
     print("| Pictures | Count | Precision | Recall |\n|---|---|---|---|")

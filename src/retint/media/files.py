@@ -1,5 +1,6 @@
 """Finding inputs, and writing outputs so that none is ever seen half written."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Container, Iterator
@@ -18,6 +19,11 @@ def walk(folder: Path, suffixes: Container[str]) -> Iterator[Path]:
         for name in sorted(names):
             if not name.startswith(".") and os.path.splitext(name)[1].lower() in suffixes:
                 yield Path(parent, name)
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager

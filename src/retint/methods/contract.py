@@ -14,6 +14,7 @@ from retint.color.pixels import Pixels
 from retint.errors import UsageError
 from retint.guidance.colors import RGB
 from retint.guidance.marks import NO_MARKS, Marks
+from retint.guidance.swatches import Box
 
 
 class Kind(StrEnum):
@@ -26,9 +27,6 @@ class Kind(StrEnum):
     PALETTE = "a palette"
     PROMPT = "a prompt"
     VARIANTS = "variants"
-
-
-Box = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True, eq=False)

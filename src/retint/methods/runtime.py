@@ -1,6 +1,5 @@
 """Runs ONNX networks."""
 
-import hashlib
 from functools import cached_property
 from pathlib import Path
 from threading import Lock
@@ -10,11 +9,7 @@ import onnxruntime
 
 from retint.color.lab import Floats
 from retint.errors import UsageError
-
-
-def sha256_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+from retint.media.files import file_digest
 
 
 class Network:
@@ -36,7 +31,7 @@ class Network:
     def digest(self) -> str:
         """A hash of the file, and of any weights that an exporter has put beside it."""
         beside = (self.path.with_name(self.path.name + end) for end in (".data", "_data"))
-        return "".join(sha256_of(path) for path in (self.path, *filter(Path.exists, beside)))
+        return "".join(file_digest(path) for path in (self.path, *filter(Path.exists, beside)))
 
     def load(self) -> onnxruntime.InferenceSession:
         with self._loading:

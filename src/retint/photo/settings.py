@@ -104,6 +104,10 @@ class Settings:
             Kind.VARIANTS: self.variants > 1,
         }
         self.method.description.check({kind for kind, present in given.items() if present})
+        if self.prompt:
+            from retint.methods.words.marks import check_prompt
+
+            check_prompt(self.prompt, self.detector)
 
     def guidance(self, picture: Pixels) -> Guidance:
         """The guidance for one picture's first variant."""

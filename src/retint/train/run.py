@@ -31,6 +31,7 @@ from retint.train.sources import find_pictures
 Progress = Callable[[str, int, int], None]
 
 BUILTIN_GEOMETRY = Geometry(crop=224, gray=128, chroma=64)
+ENCODER_FILES = ("encoder.onnx", "skin.npz", "people.npy")
 MOST_VALIDATION_PICTURES = 1000
 LARGEST_DEFAULT_SIZE = 128
 
@@ -82,10 +83,11 @@ def _open_run(folder: Path, recipe: Recipe, names: list[str]) -> dict[str, Any]:
         raise UsageError(f"{folder} is not empty and is not a run; choose a new folder")
     else:
         _write_record(folder, record)
-    if recipe.network is Network.BUILTIN and not (folder / "encoder.onnx").exists():
-        # With its own copy, a run outlives any change to the encoder that Retint ships.
-        with atomic(folder / "encoder.onnx") as copy:
-            shutil.copyfile(WEIGHTS / "encoder.onnx", copy)
+    # With its own copies, a run outlives any change to the encoder that Retint ships.
+    for name in ENCODER_FILES if recipe.network is Network.BUILTIN else ():
+        if not (folder / name).exists():
+            with atomic(folder / name) as copy:
+                shutil.copyfile(WEIGHTS / name, copy)
     return record
 
 

@@ -22,7 +22,7 @@ from retint.audit.skin.masks import Mask, head_digest, stored_mask
 from retint.color.film import Film
 from retint.color.pixels import Pixels
 from retint.errors import InputError, RetintError, describe
-from retint.photo.files import file_digest
+from retint.media.files import file_digest
 
 SKIN_STEP = "skin"
 

@@ -22,9 +22,9 @@ from retint.color.gamut import lab_to_rgb
 from retint.color.lab import rgb_to_lab
 from retint.color.pixels import Pixels, lightness_of, reduce, resize
 from retint.errors import InputError
+from retint.media.files import file_digest
 from retint.media.read import read_pixels
 from retint.methods.contract import Guidance, Kind, Method
-from retint.photo.files import file_digest
 from retint.photo.settings import REFERENCE_PIXELS
 
 TAN = (15.0, 16.0)

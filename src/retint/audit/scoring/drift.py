@@ -23,8 +23,8 @@ from retint.audit.scoring.subject import Subject
 from retint.audit.skin.masks import head_digest
 from retint.color.pixels import Pixels
 from retint.errors import InputError
+from retint.media.files import file_digest
 from retint.media.video_read import Film
-from retint.photo.files import file_digest
 from retint.video.api import colorize_video
 from retint.video.survey import survey
 from retint.video.watch import Watch

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from retint.audit.skin.head import WEIGHTS, skin_probability
 from retint.color.lab import Floats
 from retint.color.pixels import Shape, has_alpha, resize, without_alpha
 from retint.errors import InputError
+from retint.media.files import file_digest
 from retint.media.read import read_pixels
-from retint.photo.files import file_digest
+from retint.methods.builtin.skin import SKIN_WEIGHTS, skin_probability
 
 Mask = NDArray[np.bool_]
 # Well above a half, because a pixel of hair or background costs more than one of skin left out.
@@ -22,7 +22,7 @@ ASPECT_TOLERANCE = 0.03
 
 @cache
 def head_digest() -> str:
-    return file_digest(WEIGHTS)
+    return file_digest(SKIN_WEIGHTS)
 
 
 def found_mask(features: Floats, shape: Shape) -> Mask:

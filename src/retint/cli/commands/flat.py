@@ -46,8 +46,8 @@ def flat(
     from retint.lineart.api import Drawing
     from retint.lineart.flats import check_format, recorded_in
     from retint.lineart.options import Options
+    from retint.media.files import file_digest
     from retint.media.memory import load
-    from retint.photo.files import file_digest
 
     options = Options(method, hard, fill, gap)
     options.check(has_strokes=strokes is not None)

@@ -11,12 +11,13 @@ import numpy as np
 from retint.color.lab import Floats
 from retint.methods.builtin.encoder import WEIGHTS
 
+SKIN_WEIGHTS = WEIGHTS / "skin.npz"
 CELLS_PER_PATCH = 4
 
 
 @cache
 def shipped_weights() -> dict[str, Floats]:
-    with np.load(WEIGHTS / "skin.npz") as stored:
+    with np.load(SKIN_WEIGHTS) as stored:
         return {name: stored[name].astype(np.float32) for name in stored}
 
 

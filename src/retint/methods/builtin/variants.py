@@ -51,7 +51,7 @@ def variant(scene: Scene, rng: np.random.Generator) -> Floats:
         places.append(((column + 0.5) / columns, (row + 0.5) / rows))
         colors.append((50, *rng.choice(CHROMAS, p=odds / odds.sum())))
     if not places:
-        return scene.bold * np.exp(rng.normal(0, 0.2, 2) * not_skin).astype(np.float32)
+        return np.asarray(scene.bold * np.exp(rng.normal(0, 0.2, 2) * not_skin), np.float32)
     _, change, decided = scene.follow(Marks.at(places, colors))
     share = (1.5 * decided).clip(0, 1) * not_skin
     return np.asarray(scene.bold + share * (scene.mean + change - scene.bold))

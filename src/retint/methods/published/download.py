@@ -5,8 +5,8 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from retint.errors import RetintError, needs_extra
+from retint.media.files import file_digest
 from retint.methods.cache import announce, cached
-from retint.methods.runtime import sha256_of
 
 PATIENCE_SECONDS = 30
 CHUNK_BYTES = 1 << 20
@@ -68,6 +68,6 @@ def _stream(name: str, source: Source, target: Path) -> str | None:
 def _fault(source: Source, received: Path) -> str | None:
     if (size := received.stat().st_size) < source.size:
         return f"it was cut off or is another file: {size:,} of {source.size:,} bytes came"
-    if sha256_of(received) != source.sha256:
+    if file_digest(received) != source.sha256:
         return f"it is not the expected file, whose SHA-256 checksum is {source.sha256}"
     return None

@@ -8,12 +8,12 @@ from threading import Lock
 from retint.color.lab import Floats
 from retint.color.pixels import Pixels
 from retint.errors import UsageError, describe, needs_extra
+from retint.media.files import file_digest
 from retint.methods.cache import announce, cached
 from retint.methods.contract import Description, Guidance, Kind, Method
 from retint.methods.onnx_model import OnnxModel
 from retint.methods.published.download import Source, download
 from retint.methods.published.makers import Way
-from retint.methods.runtime import sha256_of
 
 # Raise this when converted files change, so that those in users' caches are made again.
 CONVERSION = 1
@@ -77,7 +77,7 @@ class Published(Method):
 
     @cached_property
     def _sha256(self) -> str:
-        return sha256_of(self.weights) if self.weights else self.source.sha256
+        return file_digest(self.weights) if self.weights else self.source.sha256
 
     def _convert(self, target: Path) -> None:
         with needs_extra("published"):
