@@ -5,6 +5,7 @@ python -m benchmarks.cifar CIFAR RUNS
 
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from benchmarks.measure import table
@@ -12,11 +13,7 @@ from retint.train.recipe import Loss, Network, Recipe, Space
 from retint.train.run import train
 
 TRIALS = [
-    *(
-        (space, loss)
-        for space in (Space.RGB, Space.LAB)
-        for loss in (Loss.MSE, Loss.L1, Loss.HUBER)
-    ),
+    *product((Space.RGB, Space.LAB), (Loss.MSE, Loss.L1, Loss.HUBER)),
     (Space.LAB, Loss.CLASSIFICATION),
     (Space.LAB, Loss.GAN),
 ]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from retint.color.lab import Floats
@@ -59,18 +60,35 @@ class Scene:
         identity = np.eye(len(trust), dtype=np.float32)
         spreads = spread.interpolate(cells, hinted, values, trust, identity, np.linalg.solve)
         corrected, chosen, reached = np.hsplit(spreads, [2, 4])
-        inside = _ramp(spread.same_thing(cells, hinted).max(axis=1, keepdims=True), *INSIDE)
         shape = (*self.mean.shape[:2], -1)
+        inside = self.things(marks, hinted).reshape(-1, 1)
         return (
             (cells[:, spread.CAST_GAIN] * cast).reshape(shape),
             (corrected + inside * chosen).reshape(shape),
             (inside * reached.clip(0, 1)).reshape(shape),
         )
 
+    def things(self, marks: Marks, hinted: Floats) -> Floats:
+        """How far each cell (4h, 4w) belongs to a thing under `marks`, which `hinted` describe."""
+        odds = spread.same_thing(self.descriptors.reshape(-1, hinted.shape[1]), hinted).max(axis=1)
+        return _touching(_ramp(odds, *INSIDE).reshape(self.mean.shape[:2]), marks)
+
     def uncertainty(self, marks: Marks = NO_MARKS) -> Floats:
         """The expected error of the chroma (4h, 4w), in ab units."""
         error = resize(self.mixture.deviation(), self.mean.shape)
         return error * (1 - self.follow(marks)[2][..., 0]) if len(marks) else error
+
+
+def _touching(alike: Floats, marks: Marks) -> Floats:
+    """Keep the parts of `alike` that connect with a mark: a like thing further off stays."""
+    core = (alike > 0.7).astype(np.uint8)
+    marked = marks.cells(core.shape)
+    core[marked] = 1
+    # Widened first, so that a belt or a branch does not cut a thing in two.
+    count, parts = cv2.connectedComponents(cv2.dilate(core, np.ones((3, 3), np.uint8)))
+    touched = np.zeros(count, np.float32)
+    touched[parts[marked]] = 1
+    return alike * (2 * cv2.GaussianBlur(touched[parts], (0, 0), 2)).clip(0, 1)
 
 
 def _ramp(values: Floats, low: float, high: float) -> Floats:
