@@ -21,8 +21,9 @@ CERTAIN, LOST = 1e-6, 2.0
 DRIFT = 0.0002
 FREE_MISS, PER_MISS = 0.4, 0.5
 FREE_CHANGE, PER_CHANGE = 10.0, 0.002
-# Averaging different hues dulls them. Their strength is restored, by at most this factor.
-MOST_RESTORED = 1.6
+# Averaging different hues dulls them. Beyond the first factor, which is only noise averaged away,
+# their strength is restored, by at most the second.
+HARMLESS_DULLING, MOST_RESTORED = 1.2, 1.6
 _NEIGHBORS = np.ones((3, 3), np.uint8)
 
 
@@ -42,7 +43,8 @@ class Belief:
     @property
     def tint(self) -> Floats:
         blue, red, power, _ = cv2.split(self.values)
-        gain = np.sqrt(np.minimum(power / (blue * blue + red * red + 1e-6), MOST_RESTORED**2))
+        dulling = np.sqrt(power / (blue * blue + red * red + 1e-6))
+        gain = (dulling / HARMLESS_DULLING).clip(1, MOST_RESTORED)
         return np.asarray(cv2.merge([blue * gain, red * gain]))
 
     def moved(self, step: Step, look: Floats) -> "Belief":
