@@ -9,7 +9,7 @@ import av
 import cv2
 import numpy as np
 
-from benchmarks import clips
+from benchmarks import clips, zhang2016
 from benchmarks.measure import RETINT, SHARED, cold, seconds, table
 from retint.media.video_encode import Encoding
 from retint.media.video_formats import H264
@@ -66,14 +66,5 @@ def _transcode(film: Film, target: Path) -> float:
 
 def _zhang(source: Path) -> float:
     """Seconds for one frame by its makers' code, with random weights and no video coding."""
-    import colorizers
-    import torch
-
-    network, frame = colorizers.eccv16(pretrained=False).eval(), read_frame(source)
-
-    @torch.no_grad()
-    def color() -> None:
-        whole, small = colorizers.preprocess_img(frame, HW=(256, 256))
-        colorizers.postprocess_tens(whole, network(small))
-
-    return seconds(color, repeats=3)
+    color, frame = zhang2016.pipeline(), read_frame(source)
+    return seconds(lambda: color(frame), repeats=3)

@@ -109,7 +109,7 @@ class Encoding:
             return {"profile": "4444" if self.signal.sampling == "444" else "hq", "qscale": "2"}
         quantizer = H264_QUANTIZER + 6 * (self.signal.bits - 8)
         fields = f":{self.fields}=1" if self.fields and self.height % 2 == 0 else ""
-        return {"preset": "veryfast", "qp": str(quantizer), "x264-params": _X264 + fields}
+        return {"preset": "superfast", "qp": str(quantizer), "x264-params": _X264 + fields}
 
 
 @contextmanager

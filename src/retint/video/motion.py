@@ -9,7 +9,7 @@ import numpy as np
 from retint.color.lab import Floats
 from retint.color.pixels import Pixels, Shape, resize
 
-FLOW_PIXELS = 20_000
+FLOW_PIXELS = 12_000
 # The deviation of a look, and the deviation of luma below which a frame is only grain.
 CONTRAST, FLAT = 48.0, 10.0
 
