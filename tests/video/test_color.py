@@ -98,6 +98,11 @@ def test_bars_stay_black_even_if_lifted_and_grainy(tmp_path):
     assert not tint.any()
 
 
+def test_black_leader_stays_black(tmp_path):
+    frames = aged([np.full((72, 96), 9)] * 3, grain=2, flicker=0)
+    assert not colored(tmp_path, frames, method=Plain()).tint.any()
+
+
 def test_the_builtin_model_colors_film_as_strongly_as_photographs(tmp_path):
     frames = grays(pan(4, shape=(144, 192)))
     steady, single = (colored(tmp_path, frames, per_frame=each).rgb for each in (False, True))

@@ -13,7 +13,7 @@ from retint.color.pixels import Shape, resize
 from retint.methods.builtin.matching import matched_marks
 from retint.methods.contract import Kind
 from retint.parallel import ahead
-from retint.video.consensus import Patches, agreed
+from retint.video.consensus import Patches, agreed, shifted, spread
 from retint.video.guides import Guides, ShotGuides
 from retint.video.keyframe import SURE, KeyFrame, checked, strict
 from retint.video.memory import Memory
@@ -27,7 +27,7 @@ from retint.video.view import View
 # Color is carried at this many pixels. Hand-colored frames have finer color than a model gives.
 TINT_PIXELS, HAND_COLORED_PIXELS = 50_000, 90_000
 FRAMES_AHEAD = 30
-MOST_VOTERS, MOST_EXAMPLES = 8, 4
+MOST_EXAMPLES = 4
 
 
 class Tinted(NamedTuple):
@@ -116,12 +116,11 @@ class Colorist:
         guides = self.guides.for_shot(stretch.shot, self.likeness)
         chosen = self._chosen(reel, guides, memory)
         painted = {n: self._painted(reel, n, guides, chosen) for n in reel.keys}
-        votes = {n: Patches.of(reel.keys[n].scene.features, painted[n]) for n in reel.keys}
+        votes = [Patches.of(key.scene.features, painted[n]) for n, key in reel.keys.items()]
         earlier = memory.patches if memory else []
         seen, kept = {}, []
-        for position, key in reel.keys.items():
-            others = _spread([vote for n, vote in votes.items() if n != position], MOST_VOTERS)
-            belief = agreed(painted.pop(position), key.scene.features, [*others, *earlier])
+        for (position, key), shifts in zip(reel.keys.items(), agreed(votes, earlier), strict=True):
+            belief = shifted(painted.pop(position), shifts, key.scene.features.shape)
             seen[position] = merged(belief, strict(chosen[position]) if chosen else None) or belief
             kept.append(Patches.of(key.scene.features, seen[position]))
         reel.keys.clear()
@@ -139,7 +138,7 @@ class Colorist:
             if position < last:
                 yield Tinted(tint)
             else:
-                patches = [*earlier[:2], *earlier[2:][-2:], *_spread(kept, 2)]
+                patches = [*earlier[:2], *earlier[2:][-2:], *spread(kept, 2)]
                 yield Tinted(
                     tint, Memory(reel.looks[last], result.values, chosen.get(last), patches)
                 )
@@ -186,7 +185,3 @@ class Colorist:
 
 def _nearest(numbers: Sequence[int], to: int, count: int) -> list[int]:
     return sorted(numbers, key=lambda number: abs(number - to))[:count]
-
-
-def _spread(items: list[Patches], count: int) -> list[Patches]:
-    return items[:: -(-len(items) // count) or 1]

@@ -5,19 +5,24 @@ Flow loses a person who turns or passes behind something. The encoder's features
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from retint.color.lab import Floats
-from retint.color.pixels import resize
+from retint.color.pixels import Shape, resize
 from retint.video.steady import Belief
 
 # The cosine of two patches' features at which they start to count as one thing, and fully do.
-CHANCE, SAME = 0.6, 0.85
+CHANCE, SAME = 0.4, 0.7
 # The features are principal components, so the first few tell things apart at less cost.
 LEADING_FEATURES = 160
 # Patches whose looks differ by this much are different things, or lie differently on an edge.
 LOOK_SPREAD = 25.0
+MOST_VOTERS, ROUNDS = 8, 3
+_COLOR_ONLY = np.array([1, 1, 1, 0], np.float32)
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,18 +46,44 @@ def unit(features: Floats) -> Floats:
     return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
-def agreed(belief: Belief, features: Floats, others: Sequence[Patches]) -> Belief:
-    """Shift each patch of a key frame to the mean color that it has there and in `others`."""
-    own = Patches.of(features, belief)
-    shifts, weights = np.zeros_like(own.values), np.ones(len(own.values), np.float32)
-    for other in others:
-        cosines = own.features @ other.features.T
-        gap = other.values[cosines.argmax(axis=1)] - own.values
-        weight = ((cosines.max(axis=1) - CHANCE) / (SAME - CHANCE)).clip(0, 1)
-        weight *= np.exp(-np.square(gap[:, 3] / LOOK_SPREAD))
-        shifts[:, :3] += weight[:, None] * gap[:, :3]
-        weights += weight
-    shift = (shifts / weights[:, None]).reshape(*features.shape[:2], 4)
-    values = belief.values + resize(shift, belief.variance.shape)
+def agreed(keys: Sequence[Patches], earlier: Sequence[Patches]) -> list[Floats]:
+    """For each key, the shifts (N, 4) that take its patches to the color of their matches.
+
+    `earlier` keys are already shown, so they vote but do not change. Each round lets color pass
+    along one more match, as from a sharp view through a half-blurred one to a blurred one.
+    """
+    everyone = [*keys, *earlier]
+    ballots = []
+    for index, key in enumerate(keys):
+        others = [*spread([n for n in range(len(keys)) if n != index], MOST_VOTERS)]
+        others += range(len(keys), len(everyone))
+        ballots.append([(n, *_matches(key, everyone[n])) for n in others])
+    values = [patches.values for patches in everyone]
+    for _ in range(ROUNDS):
+        values[: len(keys)] = [
+            (key.values + sum(weight * values[n][match] for n, match, weight in votes))
+            / (1 + sum(weight for *_, weight in votes))
+            for key, votes in zip(keys, ballots, strict=True)
+        ]
+    return [(new - key.values) * _COLOR_ONLY for new, key in zip(values, keys, strict=False)]
+
+
+def shifted(belief: Belief, shifts: Floats, grid: Shape) -> Belief:
+    """Apply the shifts of a grid of patches to a whole frame."""
+    values = belief.values + resize(shifts.reshape(*grid[:2], 4), belief.variance.shape)
     values[..., 2] = np.maximum(values[..., 2], values[..., 0] ** 2 + values[..., 1] ** 2)
     return Belief(values, belief.variance)
+
+
+def spread(items: Sequence[Item], count: int) -> Sequence[Item]:
+    """At most `count` of the items, evenly spaced."""
+    return items[:: -(-len(items) // count) or 1]
+
+
+def _matches(own: Patches, other: Patches) -> tuple[NDArray[np.intp], Floats]:
+    """Each patch's best match, and the weight (N, 1) of its vote."""
+    cosines = own.features @ other.features.T
+    match = cosines.argmax(axis=1)
+    weight = ((cosines.max(axis=1) - CHANCE) / (SAME - CHANCE)).clip(0, 1)
+    weight *= np.exp(-np.square((other.values[match, 3] - own.values[:, 3]) / LOOK_SPREAD))
+    return match, weight[:, None]

@@ -19,18 +19,15 @@ from retint.methods.builtin.method import BUILTIN
 from retint.methods.contract import Guidance, Kind
 from retint.video.consensus import unit
 from retint.video.keyframe import KEY_PIXELS, Anchor, KeyFrame
-from retint.video.motion import Flow, Step, fetch, look
+from retint.video.locate import laid
 from retint.video.settings import FilmSettings, Marking, Reference
 from retint.video.survey import Survey
 from retint.video.view import View, lightness, luma_of
 from retint.video.watch import Watch
 
 # Likeness of a picture to a shot: enough to lend it colors, and as good as its best match.
-ALIKE, NEARLY_AS_ALIKE = 0.62, 0.03
+ALIKE, NEARLY_AS_ALIKE = 0.6, 0.03
 MOST_LENDERS = 3
-# A hand-colored frame whose look correlates with the film's within this range was trimmed or
-# scaled, and is aligned. Below it, the painting has too little of the picture to align by.
-ROUGH_COPY, EXACT_COPY = 0.4, 0.98
 
 
 @dataclass(frozen=True)
@@ -169,25 +166,20 @@ class Guides:
         else:
             frame = next(self._survey.frames(film, number))
         key = self.key_frame(self._luma(frame))
-        copies = [self._copied(picture, key) for picture, n in self._frames.items() if n == number]
-        under = copies[-1] if copies else None
+        copies = [picture for picture, frame in self._frames.items() if frame == number]
+        under, trust = self._copied(copies[-1], key) if copies else (None, None)
         if markings := self._markings.get(number):
             marks = all_marks(film.picture(frame), film, self._settings, markings)
             marks = Marks(view.placed(marks.xy), marks.lab, marks.trust)
             inside = marks[np.abs(marks.xy - 0.5).max(axis=1) <= 0.5]
             guidance = replace(self._base, marks=inside, prompt="")
             return Anchor.marked(view, key, guidance, under, whole=Kind.MARKS in needs)
-        return Anchor.colored(view, key, copies[-1], None)
+        assert under is not None
+        return Anchor.colored(view, key, under, trust)
 
-    def _copied(self, reference: Reference, key: KeyFrame) -> Floats:
-        """The tint of a hand-colored frame, laid on the film's own."""
+    def _copied(self, reference: Reference, key: KeyFrame) -> tuple[Floats, Floats | None]:
         rgb = resize(self._view.cropped(rgb_of(reference)), self._shape)
-        tint, its_look = self._view.tint_of(rgb), look(luma_of(rgb, self._view.film.signal))
-        correlation = np.mean(its_look * key.look) / (its_look.std() * key.look.std() + 1e-3)
-        if not ROUGH_COPY < correlation < EXACT_COPY:
-            return tint
-        flow = Flow()(key.small_look, resize(its_look, key.small_look.shape))
-        return fetch(tint, Step(flow, flow[..., 0]).places(self._shape))
+        return laid(self._view.tint_of(rgb), luma_of(rgb, self._view.film.signal), key.luma)
 
     def _luma(self, frame: VideoFrame) -> Floats:
         return self._view.luma(self._view.planes(frame)[0], self.key_shape())

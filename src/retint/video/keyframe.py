@@ -15,7 +15,7 @@ from retint.methods.builtin.matching import Example, cell_centers
 from retint.methods.builtin.method import BUILTIN, ScenePainter
 from retint.methods.contract import Guidance, Kind, Method, checked_chroma
 from retint.methods.words.prompt import _BETWEEN_WISHES
-from retint.video.consensus import CHANCE, unit
+from retint.video.consensus import unit
 from retint.video.motion import FLOW_PIXELS, Flow, look, steps
 from retint.video.steady import CERTAIN, LOST, Belief
 from retint.video.view import View, lightness
@@ -27,6 +27,8 @@ FAINT = 12.0
 UNMOVED, DECIDED = 3.0, 12.0
 # What aligning two distant frames adds to the variance, at best.
 ALIGNMENT = 0.01
+# Aligned patches whose features have a lower cosine than this show different things.
+SAME_PLACE = 0.6
 # Carried color is used while its variance is under about this.
 SURE = 0.1
 # Tints that are this close agree.
@@ -122,7 +124,7 @@ class Anchor:
         x, y = np.moveaxis(step.places((rows, columns)).round().astype(int), -1, 0)
         there = self.features[(y.clip(0, rows - 1) * columns + x.clip(0, columns - 1)).ravel()]
         cosines = (unit(key.scene.features) * there).sum(axis=1).reshape(rows, columns)
-        doubt = ALIGNMENT + LOST * ((CHANCE - cosines) / 0.2).clip(0, 1) ** 2
+        doubt = ALIGNMENT + LOST * ((SAME_PLACE - cosines) / 0.2).clip(0, 1) ** 2
         return Belief(belief.values, belief.variance + resize(doubt, key.look.shape))
 
 

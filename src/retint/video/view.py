@@ -15,6 +15,8 @@ from retint.video.bars import Bars
 SHORTEST_SIDE, LONGEST_SIDE = 32, 1024
 # Color fades out below this luma, so that black is black whatever lies beside it.
 NEARLY_BLACK = 10.0
+# A frame whose highlights are under this luma has no color, and at twice this has all of it.
+BLACK_LEADER = 18.0
 
 
 class View:
@@ -74,12 +76,14 @@ class View:
         return rgb_to_lab((np.dstack([luma, tint]) @ self._to_rgb.T / 255).clip(0, 1))
 
     def in_gamut(self, luma: Floats, tint: Floats) -> Floats:
-        """Weaken the tint wherever a player would clip it, and so change the lightness."""
+        """Weaken the tint wherever a player would clip it, and in frames of nothing but black."""
         red, green, blue = cv2.split(cv2.transform(tint, self._to_rgb[:, 1:]))
         above = np.maximum(np.maximum(red, green), blue) / (255.01 - luma)
         below = np.minimum(np.minimum(red, green), blue) / (-0.01 - luma)
-        excess = np.maximum(np.maximum(above, below), 1)
-        return np.asarray(tint / cv2.merge([excess, excess]))
+        mean, deviation = (float(value[0, 0]) for value in cv2.meanStdDev(luma))
+        lit = min(max((mean + 3 * deviation) / BLACK_LEADER - 1, 0), 1)
+        share = lit / np.maximum(np.maximum(above, below), 1)
+        return np.asarray(tint * cv2.merge([share, share]))
 
     def draw(self, frame: VideoFrame, signal: Signal, tint: Floats) -> None:
         """Write upright `tint`, of any size, into a frame in that signal. Luma is not touched."""
