@@ -12,14 +12,15 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def cores() -> int:
-    return cv2.getNumberOfCPUs()
+def workers(most: int) -> int:
+    """One more than the cores, for the one that waits on the disk."""
+    return min(cv2.getNumberOfCPUs() + 1, most)
 
 
 def ordered_map(
     work: Callable[[Item], Result],
     items: Iterable[Item],
-    workers: int,
+    threads: int,
     window: int,
     on_close: Callable[[], None],
 ) -> Generator[Result]:
@@ -28,7 +29,7 @@ def ordered_map(
     Closing it calls `on_close`, waits for the running calls, and starts no more.
     """
     pending: deque[Future[Result]] = deque()
-    with _threads(workers) as pool:
+    with _pool(threads) as pool:
         try:
             for item in items:
                 pending.append(pool.submit(work, item))
@@ -42,7 +43,7 @@ def ordered_map(
 
 def ahead(items: Iterator[Item], count: int = 1) -> Generator[Item]:
     """Draw `items` on another thread, up to `count` before they are asked for."""
-    with _threads(1) as pool:
+    with _pool(1) as pool:
         pending = deque(pool.submit(next, items, None) for _ in range(count))
         while (item := pending.popleft().result()) is not None:
             pending.append(pool.submit(next, items, None))
@@ -50,7 +51,7 @@ def ahead(items: Iterator[Item], count: int = 1) -> Generator[Item]:
 
 
 @contextmanager
-def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
+def _pool(count: int) -> Iterator[ThreadPoolExecutor]:
     pool = ThreadPoolExecutor(count)
     try:
         yield pool

@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 import pytest
 from pictures import lab, photo, save
-from video.films import grays, pan, read, write
+from video.films import Plain, grays, pan, read, texture, write
 
 from retint.errors import InputError, UsageError
 from retint.guidance.timed import At, split_time
 from retint.media.video_time import format_time, parse_time
+from retint.methods.contract import Description, Kind
 from retint.video import plan
 from retint.video.api import colorize_video
 
@@ -96,6 +97,32 @@ def test_a_trial_uses_a_hint_from_outside_it(tmp_path):
     truth = pan(10, shape=SHAPE, speed=0)
     result = colored(tmp_path, truth, hints=[At(0, (*SUIT, "#2a2"))], start=0.24)
     assert lab(result)[:, SUIT[1], SUIT[0], 1].max() < -15
+
+
+class Wishful(Plain):
+    """Finds a car only in light pictures, and nothing else anywhere."""
+
+    description = Description("wishful", "A test's method", takes={Kind.PROMPT})
+
+    def chroma(self, lightness, guidance):
+        if guidance.prompt and (guidance.prompt != "a red car" or lightness.mean() < 50):
+            raise InputError("not found")
+        return super().chroma(lightness, guidance) * bool(guidance.prompt)
+
+
+def test_a_prompt_applies_where_its_things_are_and_says_what_was_never_found(tmp_path):
+    frames = [texture((72, 96), 80)] * 3 + [texture((72, 96), 170, seed=1)] * 3
+    source = write(tmp_path / "a.mkv", frames)
+    report = colorize_video(source, method=Wishful(), prompt="A red car, a blue boat")
+    assert (read(report.written[0]).tint[..., 1].mean(axis=(1, 2)) > 5).tolist() == [0] * 3 + [
+        1
+    ] * 3
+    assert report.notes == ("the detector never found 'a blue boat'",)
+
+
+def test_a_trimmed_frame_is_still_found_and_aligned(tmp_path):
+    truth = swapped(pan(5, shape=SHAPE, speed=8))
+    assert errors(colored(tmp_path, truth, reference=truth[2][2:, 2:-1]), truth)[2] < 1.5
 
 
 def test_a_reference_method_works_on_film(tmp_path):

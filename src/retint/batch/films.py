@@ -41,7 +41,6 @@ class Films:
     def _color(self, job: Job, facts: dict[str, Any]) -> list[Outcome]:
         if job.scanned and recorded_recipe(job.source) is not None:
             return []
-        film = Film(job.source)
         digest = facts["digest"] = facts.get("digest") or source_digest(job.source, self.settings)
         provenance = self.settings.provenance(digest, recolor=self.recolor)
         targets = targets_of(job.target, compare=self.compare)
@@ -53,6 +52,7 @@ class Films:
         def show(stage: str, done: float, total: float) -> None:
             self.progress(f"{job.source.name}: {stage.lower()}", done, total)
 
+        film = Film(job.source)
         report = Run(
             film, targets, self.settings, provenance, recolor=self.recolor, progress=show
         )()

@@ -16,7 +16,7 @@ from retint.errors import AlreadyColorError, InputError
 from retint.media.read import StillFile
 from retint.media.xmp import recorded_recipe
 from retint.methods.builtin.method import Builtin
-from retint.parallel import cores, ordered_map
+from retint.parallel import ordered_map, workers
 from retint.photo.files import colorize_page, file_digest, page_targets, recipe_of
 from retint.photo.settings import Settings
 
@@ -40,9 +40,9 @@ class Stills:
             yield self._outcomes(Room(1), jobs[0])
             return
         room = Room(PIXELS_AT_ONCE)
-        # One more than the cores, for the one that waits on the disk. Other models are large.
-        workers = min(cores() + 1, MOST_WORKERS) if isinstance(self.settings.method, Builtin) else 2
-        results = ordered_map(partial(self._outcomes, room), jobs, workers, JOBS_AHEAD, room.close)
+        # Other methods may need a gigabyte a picture.
+        threads = workers(MOST_WORKERS if isinstance(self.settings.method, Builtin) else 2)
+        results = ordered_map(partial(self._outcomes, room), jobs, threads, JOBS_AHEAD, room.close)
         with closing(results):
             yield from results
 
@@ -99,4 +99,4 @@ class Stills:
 
 def _pixels(file: StillFile) -> int:
     """The room that a page takes, in 8-bit pixels."""
-    return int(file._first.width * file._first.height * (1 + (file.metadata.bits > 8)))
+    return file.width * file.height * (1 + (file.metadata.bits > 8))

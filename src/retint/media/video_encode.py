@@ -18,8 +18,9 @@ from av.video.frame import PictureType
 
 from retint.media.files import atomic
 from retint.media.video_formats import FFV1, H264, PRORES, Codec
-from retint.media.video_read import Film
+from retint.media.video_read import MOST_THREADS, Film
 from retint.media.video_signal import Converter, Signal
+from retint.parallel import workers
 
 # A fixed quantizer bounds the error in grain, which a rate factor would spend least on.
 H264_QUANTIZER = 16
@@ -89,7 +90,7 @@ class Encoding:
         context.color_primaries, context.color_trc = first.color_primaries, first.color_trc
         context.sample_aspect_ratio = self.film.pixel_aspect
         context.field_order = self.field_order
-        context.thread_type = "AUTO"
+        context.thread_type, context.thread_count = "AUTO", workers(2 * MOST_THREADS)
         context.options = self._options()
         if self.fields and self.height % 2 == 0:
             context.flags |= Flags.interlaced_dct

@@ -18,8 +18,11 @@ from retint.errors import InputError
 from retint.media.video_damage import Inspector
 from retint.media.video_signal import Converter, Signal
 from retint.media.video_time import TOLERANCE, Clock, format_time
+from retint.parallel import workers
 
 MOST_PIXELS = 8192 * 4608
+# Each thread holds frames, so memory would otherwise grow with the cores.
+MOST_THREADS = 4
 # Playlists are left out, since they make FFmpeg open other files and hosts.
 _DEMUXERS = "asf,avi,dv,flv,matroska,mov,mpeg,mpegts,mpegvideo,mxf,nut,ogg,yuv4mpegpipe"
 
@@ -144,7 +147,7 @@ class Film:
 
     def _decode(self, container: InputContainer, start: float) -> Iterator[VideoFrame]:
         stream = picture_stream(container)
-        stream.thread_type = "AUTO"
+        stream.thread_type, stream.thread_count = "AUTO", workers(MOST_THREADS)
         clock, usual = Clock(self.time_base), max(1, round(1 / (self.rate * self.time_base)))
         inspector = Inspector(container, start)
         try:

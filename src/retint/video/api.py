@@ -129,4 +129,5 @@ def _named(source: File) -> Iterator[None]:
     except AlreadyColorError:
         raise
     except (InputError, OSError) as error:
-        raise InputError(f"{os.fspath(source)}: {describe(error)}") from error
+        name = getattr(error, "filename", None) or os.fspath(source)
+        raise InputError(f"{name}: {describe(error)}") from error
