@@ -1,5 +1,7 @@
 """Overlaps work on threads, in order and in bounded memory."""
 
+import ctypes
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -48,6 +50,12 @@ def ahead(items: Iterator[Item], count: int = 1) -> Generator[Item]:
         while (item := pending.popleft().result()) is not None:
             pending.append(pool.submit(next, items, None))
             yield item
+
+
+def release_memory() -> None:
+    """Hand freed memory back. The GNU C library keeps each thread's for that thread alone."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 @contextmanager

@@ -25,7 +25,7 @@ from retint.video.survey import Survey
 from retint.video.view import View
 
 # Color is carried at this many pixels. Hand-colored frames have finer color than a model gives.
-TINT_PIXELS, HAND_COLORED_PIXELS = 50_000, 90_000
+TINT_PIXELS, HAND_COLORED_PIXELS = 50_000, 80_000
 FRAMES_AHEAD = 30
 MOST_EXAMPLES = 4
 
@@ -135,6 +135,8 @@ class Colorist:
             tint = self.view.in_gamut(
                 luma, result.tint * np.float32(self.settings.photo.saturation)
             )
+            # Half the memory while it waits for the encoder.
+            tint = tint.astype(np.float16)
             if position < last:
                 yield Tinted(tint)
             else:

@@ -1,12 +1,12 @@
 """Colors one film: checks it, surveys it, encodes the parts that are missing, and joins them."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from av import VideoFrame
 
 from retint.errors import AlreadyColorError, InputError
 from retint.media.files import atomic
@@ -17,7 +17,7 @@ from retint.media.video_mux import Muxer
 from retint.media.video_read import Film
 from retint.media.xmp import Provenance
 from retint.methods.contract import Guidance, Kind
-from retint.parallel import ahead
+from retint.parallel import ahead, release_memory
 from retint.video.bars import Bars
 from retint.video.colorist import HAND_COLORED_PIXELS, TINT_PIXELS, Colorist, Tinted
 from retint.video.footage import is_plainly_color
@@ -158,21 +158,32 @@ class Run:
             self._watch.stopping_on_error(),
         ):
             for index, part in enumerate(parts[done:], done):
-                count = sum(len(stretch.frames) for stretch in part)
-                with ExitStack() as files:
-                    appends = [
-                        files.enter_context(write_part(self._work.part(index, output), encoding))
-                        for output, encoding in enumerate(encodings)
-                    ]
-                    for source, tinted in islice(zip(frames, ready, strict=False), count):
-                        for append, frame in zip(appends, draw(source, tinted), strict=True):
-                            append(frame)
-                        count -= 1
-                        step()
-                if count:
-                    raise InputError("its frames differ from one reading to the next")
-                carried = tinted.memory.arrays() if tinted.memory else {}
+                pairs = zip(frames, ready, strict=False)
+                memory = self._write_part(index, part, pairs, draw, step)
+                carried = memory.arrays() if memory else {}
                 self._work.save("state", {"parts": np.array(index + 1), **carried})
+                release_memory()
+
+    def _write_part(
+        self,
+        index: int,
+        part: list[Stretch],
+        pairs: Iterator[tuple[VideoFrame, Tinted]],
+        draw: Callable[[VideoFrame, Tinted], list[VideoFrame]],
+        step: Callable[[], None],
+    ) -> Memory | None:
+        with ExitStack() as files:
+            appends = [
+                files.enter_context(write_part(self._work.part(index, output), encoding))
+                for output, encoding in enumerate(self._encodings)
+            ]
+            for _ in range(part[0].frames.start, part[-1].frames.stop):
+                if not (pair := next(pairs, None)):
+                    raise InputError("its frames differ from one reading to the next")
+                for append, frame in zip(appends, draw(*pair), strict=True):
+                    append(frame)
+                step()
+        return pair[1].memory if pair else None
 
 
 def _photographs(

@@ -5,7 +5,7 @@ is tracked well and at once when it is lost, so a hidden or misplaced color yiel
 Every frame draws on all the key frames, which is why none of them can be seen.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -24,6 +24,7 @@ FREE_CHANGE, PER_CHANGE = 10.0, 0.002
 # Averaging different hues dulls them. Beyond the first factor, which is only noise averaged away,
 # their strength is restored, by at most the second.
 HARMLESS_DULLING, MOST_RESTORED = 1.2, 1.6
+BLOCK = 10
 _NEIGHBORS = np.ones((3, 3), np.uint8)
 
 
@@ -71,21 +72,29 @@ def steady(
     looks: Sequence[Floats],
     steps: Sequence[tuple[Step, Step]],
     seen: Mapping[int, Belief],
-    wanted: Iterable[int],
+    wanted: Container[int],
 ) -> Iterator[Belief | None]:
     """The belief at each `wanted` frame, in order, given what is `seen` at a few.
 
     `steps[n]` lead from frame n to the next, and back.
     """
-    later: dict[int, Belief | None] = dict.fromkeys(wanted)
+
+    def backward(belief: Belief | None, numbers: range) -> Iterator[Belief | None]:
+        """What later frames say of each, last first, given what they say of the one after."""
+        for number in reversed(numbers):
+            if belief := merged(belief, seen.get(number + 1)):
+                belief = belief.moved(steps[number][1], looks[number])
+            yield belief
+
+    # Going backward a second time, a block at once, costs less than keeping every frame's belief.
+    everything = range(len(looks))
+    passed = zip(reversed(everything), backward(None, everything), strict=True)
+    saved = {number: belief for number, belief in passed if number % BLOCK == 0}
     belief = None
-    for number in reversed(range(len(looks))):
-        belief = belief and belief.moved(steps[number][1], looks[number])
-        if number in later:
-            later[number] = belief
-        belief = merged(belief, seen.get(number))
-    belief = None
-    for number, look in enumerate(looks):
-        belief = merged(belief and belief.moved(steps[number - 1][0], look), seen.get(number))
-        if number in later:
-            yield merged(belief, later.pop(number))
+    for first in everything[::BLOCK]:
+        later = [*backward(saved.pop(first + BLOCK, None), everything[first : first + BLOCK])]
+        for number in everything[first : first + BLOCK]:
+            carried = belief and belief.moved(steps[number - 1][0], looks[number])
+            belief, after = merged(carried, seen.get(number)), later.pop()
+            if number in wanted:
+                yield merged(belief, after)

@@ -93,7 +93,7 @@ class View:
         level = cv2.resize(self._inside(luma), size)
         scale = 255 / (NEARLY_BLACK * signal.luma_step)
         lit = cv2.addWeighted(level, scale, level, 0, -signal.black * scale, dtype=cv2.CV_8U)
-        stored = cv2.split(self.film.as_stored(tint * np.float32(signal.tint_step / 255)))
+        stored = cv2.split(self.film.as_stored(tint.astype(np.float32) * (signal.tint_step / 255)))
         for plane, small in zip(colors, stored, strict=True):
             offsets = cv2.multiply(cv2.resize(small, size), lit, dtype=cv2.CV_32F)
             plane[:] = signal.neutral
