@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from retint.color.lab import Floats
 from retint.color.pixels import Shape, resize
-from retint.video.steady import Belief
+from retint.video.steady import MOST_RESTORED, Belief
 
 # The cosine of two patches' features at which they start to count as one thing, and fully do.
 CHANCE, SAME = 0.4, 0.7
@@ -65,7 +65,13 @@ def agreed(keys: Sequence[Patches], earlier: Sequence[Patches]) -> list[Floats]:
             / (1 + sum(weight for *_, weight in votes))
             for key, votes in zip(keys, ballots, strict=True)
         ]
-    return [(new - key.values) * _COLOR_ONLY for new, key in zip(values, keys, strict=False)]
+    before, after = np.array([key.values for key in keys]), np.array(values[: len(keys)])
+    # Stray votes make different things alike, so each key gets back the variety that keys had.
+    own, new = before[..., :2], after[..., :2]
+    variety = own.var(axis=1).sum() / (new.var(axis=1).sum() + 1e-6)
+    mean = new.mean(axis=1, keepdims=True)
+    new += (np.clip(np.sqrt(variety), 1, MOST_RESTORED) - 1) * (new - mean)
+    return list((after - before) * _COLOR_ONLY)
 
 
 def shifted(belief: Belief, shifts: Floats, grid: Shape) -> Belief:

@@ -23,7 +23,7 @@ FREE_MISS, PER_MISS = 0.4, 0.5
 FREE_CHANGE, PER_CHANGE = 10.0, 0.002
 # Averaging different hues dulls them. Beyond the first factor, which is only noise averaged away,
 # their strength is restored, by at most the second.
-HARMLESS_DULLING, MOST_RESTORED = 1.2, 1.6
+HARMLESS_DULLING, MOST_RESTORED = 1.5, 1.6
 BLOCK = 10
 _NEIGHBORS = np.ones((3, 3), np.uint8)
 
