@@ -14,7 +14,7 @@ from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.builtin.matching import Example, cell_centers
 from retint.methods.builtin.method import BUILTIN, ScenePainter
 from retint.methods.contract import Guidance, Kind, Method, checked_chroma
-from retint.methods.words.prompt import _BETWEEN_WISHES
+from retint.methods.words.prompt import phrases
 from retint.video.consensus import unit
 from retint.video.motion import FLOW_PIXELS, Flow, look, steps
 from retint.video.steady import CERTAIN, LOST, Belief
@@ -126,10 +126,6 @@ class Anchor:
         cosines = (unit(key.scene.features) * there).sum(axis=1).reshape(rows, columns)
         doubt = ALIGNMENT + LOST * ((SAME_PLACE - cosines) / 0.2).clip(0, 1) ** 2
         return Belief(belief.values, belief.variance + resize(doubt, key.look.shape))
-
-
-def phrases(prompt: str) -> list[str]:
-    return [phrase.strip() for phrase in _BETWEEN_WISHES.split(prompt.lower()) if phrase.strip()]
 
 
 def strict(guide: Belief) -> Belief:

@@ -17,13 +17,13 @@ from retint.media.video_mux import Muxer
 from retint.media.video_read import Film
 from retint.media.xmp import Provenance
 from retint.methods.contract import Guidance, Kind
+from retint.methods.words.prompt import phrases
 from retint.parallel import ahead, release_memory
 from retint.video.bars import Bars
 from retint.video.colorist import HAND_COLORED_PIXELS, TINT_PIXELS, Colorist, Tinted
 from retint.video.footage import is_plainly_color
 from retint.video.frames import as_photographs, drawer
 from retint.video.guides import Guides, base_guidance, rgb_of
-from retint.video.keyframe import phrases
 from retint.video.memory import Memory
 from retint.video.plan import LONGEST_STRETCH, Stretch, color_shots, plan
 from retint.video.settings import FilmSettings
