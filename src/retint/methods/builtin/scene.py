@@ -85,10 +85,9 @@ def _touching(alike: Floats, marks: Marks) -> Floats:
     marked = marks.cells(core.shape)
     core[marked] = 1
     # Widened first, so that a belt or a branch does not cut a thing in two.
-    count, parts = cv2.connectedComponents(cv2.dilate(core, np.ones((3, 3), np.uint8)))
-    touched = np.zeros(count, np.float32)
-    touched[parts[marked]] = 1
-    return alike * (2 * cv2.GaussianBlur(touched[parts], (0, 0), 2)).clip(0, 1)
+    _, parts = cv2.connectedComponents(cv2.dilate(core, np.ones((3, 3), np.uint8)))
+    touched = np.isin(parts, parts[marked]).astype(np.float32)
+    return np.asarray(alike * (2 * cv2.GaussianBlur(touched, (0, 0), 2)).clip(0, 1))
 
 
 def _ramp(values: Floats, low: float, high: float) -> Floats:

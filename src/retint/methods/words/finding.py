@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from retint.errors import InputError, UsageError
-from retint.methods.contract import Box
+from retint.guidance.swatches import Box
 from retint.methods.words.detectors import OPEN_DETECTOR, Detection, Detector
 from retint.methods.words.outline import Thing
 from retint.methods.words.prompt import Wish

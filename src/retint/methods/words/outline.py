@@ -8,9 +8,9 @@ import numpy as np
 from retint.color.enlarge import enlarge
 from retint.color.lab import Floats
 from retint.color.pixels import Shape, resize
+from retint.guidance.swatches import Box
 from retint.methods.builtin.encoder import PATCH, Encoder, token_grid
 from retint.methods.builtin.people import CLOTHES, classify
-from retint.methods.contract import Box
 
 # The surroundings seen on each side, as a share of the box.
 MARGIN = 0.25
