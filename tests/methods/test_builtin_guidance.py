@@ -103,7 +103,7 @@ def test_a_prompt_is_read_once_a_picture_and_painted(monkeypatch):
         asked.append((prompt, detector))
         return Marks.at([(0.17, 0.63), (0.17, 0.7)], [(50, -35, 30)] * 2)
 
-    words = SimpleNamespace(prompt_marks=prompt_marks)
+    words = SimpleNamespace(prompt_marks=prompt_marks, check_prompt=lambda *words: None)
     monkeypatch.setitem(sys.modules, "retint.methods.words.marks", words)
     session = retint.Session(gray())
     for hints in ([], ["250,5,navy"]):
