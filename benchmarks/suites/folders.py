@@ -19,7 +19,7 @@ PICTURES, ARCHIVE, MEGAPIXELS = 24, 1000, 3
 
 
 def run() -> None:
-    with tempfile.TemporaryDirectory() as folder, patch.dict("os.environ", XDG_CACHE_HOME=folder):
+    with tempfile.TemporaryDirectory() as folder, patch.dict("os.environ", RETINT_CACHE=folder):
         table([f"{MEGAPIXELS} MP JPEG files", "ms per file", "Cores busy"], _rows(Path(folder)))
 
 

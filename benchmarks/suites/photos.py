@@ -12,9 +12,10 @@ import tifffile
 import retint
 from benchmarks import zhang2016
 from benchmarks.measure import RETINT, cold, gray_scan, seconds, table
+from retint.media.files import file_digest
 from retint.media.read import StillFile
 from retint.methods.registry import DEFAULT
-from retint.photo.files import PageTargets, colorize_page, file_digest
+from retint.photo.files import PageTargets, colorize_page
 from retint.photo.settings import Settings
 
 

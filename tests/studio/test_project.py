@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from retint.errors import InputError
-from retint.photo.files import file_digest
+from retint.media.files import file_digest
 from retint.photo.settings import Settings
 from retint.project.archive import read_project, unpack, write_project
 from retint.project.layer import draw_layer

@@ -19,7 +19,7 @@ FRAMES = grays(pan(3))
 @pytest.fixture(autouse=True)
 def cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
-    monkeypatch.setenv("XDG_CACHE_HOME", str(folder))
+    monkeypatch.setenv("RETINT_CACHE", str(folder))
     monkeypatch.setattr(ledger, "SETTLED_SECONDS", -1)
     return folder
 

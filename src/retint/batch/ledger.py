@@ -13,6 +13,7 @@ from typing import Any
 
 from retint import __version__
 from retint.media.state import file_state
+from retint.methods.cache import cache_folder
 
 # A file changed more recently than this could change again with no change in its dates.
 SETTLED_SECONDS = 3
@@ -20,8 +21,7 @@ ROWS_PER_WRITE = 500
 
 
 def ledger_path() -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(cache, "retint", "files-1.sqlite")
+    return cache_folder() / "files-1.sqlite"
 
 
 class Ledger:

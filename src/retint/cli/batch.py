@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -12,10 +13,13 @@ from retint.batch.plan import Job
 from retint.batch.run import Batch
 from retint.cli.console import complain, progress, say
 
+if TYPE_CHECKING:
+    from retint.cli.projects import Replay
+
 INTERRUPTED = 130
 
 
-def run_batch(batch: Batch, jobs: Sequence[Job]) -> None:
+def run_batch(batch: "Batch | Replay", jobs: Sequence[Job]) -> None:
     started = time.monotonic()
     counts: Counter[Status] = Counter()
     try:

@@ -1,4 +1,4 @@
-"""The folder for downloaded and converted models. Anything in it can be made again."""
+"""The folder for downloads, converted models and facts about files. All can be made again."""
 
 import os
 import sys

@@ -1,6 +1,5 @@
 """Colors one picture file into all the files asked of it."""
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,11 +45,6 @@ def page_targets(
         named(target, "-compare") if compare else None,
         uncertainty and named(uncertainty),
     )
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def recipe_of(path: Path) -> str | None:

@@ -10,13 +10,13 @@ from typing import NamedTuple, Unpack
 from retint.color.pixels import Pixels
 from retint.errors import AlreadyColorError, InputError, describe
 from retint.guidance.timed import At
+from retint.media.files import file_digest
 from retint.media.state import file_state
 from retint.media.video_formats import check_output, choose_codec, default_suffix
 from retint.media.video_mux import recorded_recipe
 from retint.media.video_read import Film
 from retint.media.video_time import parse_time
 from retint.methods.registry import DEFAULT, MethodLike, find_method
-from retint.photo.files import file_digest
 from retint.video.run import Report, Run, targets_of
 from retint.video.settings import FilmSettings, FilmSteering
 from retint.video.survey import survey

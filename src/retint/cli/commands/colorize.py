@@ -3,14 +3,17 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from retint.errors import InputError, UsageError
+from retint.project import is_project
 
 
 def colorize(
+    context: Context,
     inputs: Annotated[
-        list[Path], Argument(metavar="INPUT...", readable=False, help="Files and folders.")
+        list[Path],
+        Argument(metavar="INPUT...", readable=False, help="Files, folders or a project."),
     ],
     output: Annotated[
         Path | None,
@@ -67,6 +70,11 @@ def colorize(
     force: Annotated[bool, Option("--force", help="Replace existing outputs.")] = False,
 ) -> None:
     """Color black-and-white pictures and films."""
+    if any(map(is_project, inputs)):
+        from retint.cli.replay import replay
+
+        replay(context, inputs, output, codec, force=force)
+        return
     from retint.batch.plan import identity, plan
     from retint.batch.run import Batch
     from retint.cli.batch import run_batch

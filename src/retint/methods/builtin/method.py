@@ -9,13 +9,14 @@ import numpy as np
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import NO_MARKS, Marks
+from retint.methods.builtin.calibration import calibrated
 from retint.methods.builtin.encoder import PATCH, TOKENS, WEIGHTS, Encoder, token_grid
 from retint.methods.builtin.matching import Example, matched_area, matched_marks
 from retint.methods.builtin.mixture import Mixture
 from retint.methods.builtin.overall import overall_marks
 from retint.methods.builtin.palette import with_palette
 from retint.methods.builtin.recent import Recent
-from retint.methods.builtin.scene import BOLDNESS, Scene
+from retint.methods.builtin.scene import Scene
 from retint.methods.builtin.variants import variant
 from retint.methods.contract import Description, Guidance, Kind, Method
 from retint.methods.runtime import Network
@@ -52,7 +53,7 @@ class Builtin(Method):
             for output in self._decoder(gray=gray[None, None], tokens=encoded[None])
         )
         features = encoded[1:].reshape(rows, columns, -1)
-        bold = mean + BOLDNESS * boldness
+        bold = calibrated(mean + boldness, features, seen)
         return Scene(lightness, features, mean, bold, descriptors, Mixture.of(mixture))
 
     def example(self, reference: Floats) -> Example:

@@ -12,8 +12,6 @@ from retint.methods.builtin import spread
 from retint.methods.builtin.mixture import Mixture
 from retint.methods.builtin.observations import observe
 
-# How much of the learned step from the mean toward full saturation is taken.
-BOLDNESS = 1.0
 # The surprise, in ab units, over which a mark turns from a correction into a choice.
 SURPRISING = (8.0, 28.0)
 # The log odds over which a cell comes to count as part of a marked thing.
