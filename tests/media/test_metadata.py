@@ -8,6 +8,7 @@ import subprocess
 import pictures
 import pytest
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from retint.media.xmp import Packet, Provenance, recorded_recipe, stamp
 
@@ -89,3 +90,27 @@ def test_the_orientation_in_xmp_is_dropped_under_any_prefix():
 def test_broken_xmp_is_kept_as_text():
     packet = Packet(stamp(b"<dc:title>Tom & Ann", Provenance("builtin", True), {}))
     assert packet.get("retint:UnreadableSourceXMP") == "<dc:title>Tom & Ann"
+
+
+@pytest.mark.parametrize("after_the_pixels", [False, True])
+def test_png_captions_survive_in_any_script(retint_command, tmp_path, after_the_pixels):
+    texts = {"Description": "Zürich", "Title": "Łódź"}
+    chunks = PngInfo()
+    for keyword, text in texts.items():
+        chunks.add_text(keyword, text, zip=True)
+    source = pictures.save(tmp_path / "a.png", pictures.gray(side=64), pnginfo=chunks)
+    if after_the_pixels:
+        data = source.read_bytes()
+        pixels = data.index(b"IDAT") - 4
+        source.write_bytes(data[:33] + data[pixels:-12] + data[33:pixels] + data[-12:])
+    for name in ("b.png", "b.jpg"):
+        retint_command("colorize", source, "-o", tmp_path / name)
+    assert texts.items() <= Image.open(tmp_path / "b.png").info.items()
+    assert all(
+        text.encode() in Image.open(tmp_path / "b.jpg").info["xmp"] for text in texts.values()
+    )
+
+
+def test_a_picture_with_no_resolution_gets_the_usual_one(retint_command, tmp_path):
+    retint_command("colorize", pictures.save(tmp_path / "a.tif", pictures.gray(side=64)))
+    assert Image.open(tmp_path / "a-color.tif").info["dpi"] == pytest.approx((72, 72), abs=0.01)

@@ -199,3 +199,34 @@ def test_heic_gives_an_upright_jpeg_with_its_exif(retint_command, shared, tmp_pa
     retint_command("colorize", shared / "formats" / "IMG_5195.HEIC", "--recolor", "-o", tmp_path)
     result = Image.open(tmp_path / "IMG_5195.jpg")
     assert (result.size, result.getexif()[271]) == ((2566, 3313), "Apple")
+
+
+def test_a_jpeg_with_lost_data_is_refused_and_one_with_stray_bytes_is_not(tmp_path):
+    whole = pictures.save(tmp_path / "a.jpg", pictures.gray()).read_bytes()
+    (tmp_path / "holed.jpg").write_bytes(whole[:2000] + whole[6000:])
+    with pytest.raises(InputError, match="damaged"):
+        read_pixels(tmp_path / "holed.jpg")
+    (tmp_path / "padded.jpg").write_bytes(whole.replace(b"\xff\xda", b"abc\xff\xda", 1))
+    assert (read_pixels(tmp_path / "padded.jpg") == read_pixels(tmp_path / "a.jpg")).all()
+
+
+@pytest.mark.parametrize("below", [0, 1])
+def test_a_tiffs_thumbnail_is_not_a_page(tmp_path, below):
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        file.write(GRAY[::8, ::8], subfiletype=1, subifds=below)
+        file.write(GRAY)
+    file = StillFile(tmp_path / "a.tif")
+    assert file.pages == 1
+    assert (file.read().pixels[..., 0] == GRAY).all()
+
+
+def test_a_scanners_infrared_channel_is_not_alpha(tmp_path):
+    scan = np.dstack([GRAY] * 3 + [0 * GRAY])
+    tifffile.imwrite(tmp_path / "a.tif", scan, photometric="rgb", extrasamples=[0])
+    assert np.array_equal(read_pixels(tmp_path / "a.tif"), scan[..., :3])
+
+
+def test_white_is_zero_is_not_a_negative(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", ~(GRAY.astype(np.uint16) * 257), photometric="miniswhite")
+    for picture in (tmp_path / "a.tif", Image.open(tmp_path / "a.tif")):
+        assert lightness_error(retint.colorize(picture), GRAY) < 0.15

@@ -9,7 +9,7 @@ from retint.color.pixels import Pixels, has_alpha, to_bytes, white, without_alph
 from retint.lineart.grid import Bytes
 from retint.lineart.loops import lift_ink
 from retint.media.compiled import writable
-from retint.media.read import to_image
+from retint.media.profiles import to_image
 
 _SAMPLE_SIDE = 500
 _PAPER_PERCENTILE = 90

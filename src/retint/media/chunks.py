@@ -1,27 +1,81 @@
-"""Facts in PNG and WebP headers that libvips does not report."""
+"""Facts and captions in PNG and WebP chunks, which libvips misses or garbles."""
 
 import os
+import shutil
 import struct
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
-_INCHES_PER_METER = 1 / 0.0254
+from retint.errors import InputError
+from retint.media.files import atomic
+
+_METERS_PER_INCH = 0.0254
+_XMP_KEYWORD = "XML:com.adobe.xmp"
+_LONGEST_TEXT = 2**26
+_AFTER_PNG_HEADER = 33
 
 
-def png_header(path: Path) -> dict[bytes, bytes]:
-    """The first bytes of each chunk that comes before a PNG's pixels."""
-    chunks = {}
+@dataclass
+class PngChunks:
+    """What a PNG says beside its pixels, whether before them or after."""
+
+    animated: bool = False
+    dpi: tuple[float, float] | None = None
+    exif: bytes = b""
+    xmp: bytes = b""
+    texts: dict[str, str] = field(default_factory=dict)
+
+
+def read_png_chunks(path: Path) -> PngChunks:
+    found = PngChunks()
     with path.open("rb") as file:
         file.seek(8)
-        while len(start := file.read(8)) == 8 and start[4:] != b"IDAT":
-            size = int.from_bytes(start[:4])
-            chunks[start[4:]] = body = file.read(min(size, 16))
-            file.seek(size - len(body) + 4, os.SEEK_CUR)
-    return chunks
+        while len(start := file.read(8)) == 8 and start[4:] != b"IEND":
+            size, kind = struct.unpack(">I4s", start)
+            end = file.tell() + size + 4
+            if kind == b"acTL":
+                found.animated = True
+            elif kind == b"pHYs":
+                across, down, is_metric = struct.unpack(">II?", file.read(9))
+                if is_metric:
+                    found.dpi = across * _METERS_PER_INCH, down * _METERS_PER_INCH
+            elif kind == b"eXIf":
+                found.exif = file.read(size)
+            elif kind in (b"tEXt", b"zTXt", b"iTXt"):
+                keyword, text = _text(kind, file.read(size))
+                earlier = found.texts.get(keyword)
+                found.texts[keyword] = f"{earlier}\n{text}" if earlier else text
+            file.seek(end)
+    found.xmp = found.texts.pop(_XMP_KEYWORD, "").encode()
+    return found
 
 
-def png_dpi(header: dict[bytes, bytes]) -> tuple[float, float] | None:
-    across, down, is_metric = struct.unpack(">II?", header.get(b"pHYs", bytes(9)))
-    return (across / _INCHES_PER_METER, down / _INCHES_PER_METER) if is_metric else None
+def _text(kind: bytes, body: bytes) -> tuple[str, str]:
+    keyword, _, text = body.partition(b"\0")
+    packed = kind == b"zTXt" or (kind == b"iTXt" and text[:1] == b"\1")
+    if kind != b"tEXt":
+        text = text[1:] if kind == b"zTXt" else text[2:].split(b"\0", 2)[-1]
+    if (
+        packed
+        and len(text := zlib.decompressobj().decompress(text, _LONGEST_TEXT)) == _LONGEST_TEXT
+    ):
+        raise InputError("one of its captions is over the limit of 64 MB")
+    return keyword.decode("latin1"), text.decode("utf8" if kind == b"iTXt" else "latin1", "replace")
+
+
+def add_png_texts(path: Path, texts: Mapping[str, str]) -> None:
+    """Rewrite a PNG with `texts` ahead of its pixels."""
+    with atomic(path) as partial, path.open("rb") as source, partial.open("wb") as target:
+        target.write(source.read(_AFTER_PNG_HEADER))
+        for keyword, text in texts.items():
+            name = keyword.encode("latin1") + b"\0"
+            chunk = (
+                b"tEXt" + name if text.isascii() else b"iTXt" + name + bytes(4)
+            ) + text.encode()
+            target.write((len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4))
+        shutil.copyfileobj(source, target)
 
 
 def is_lossless_webp(path: Path) -> bool:

@@ -29,7 +29,8 @@ def file_digest(path: Path) -> str:
 @contextmanager
 def atomic(target: Path) -> Iterator[Path]:
     """Yield a hidden path beside `target`, which takes its name only if the block succeeds."""
-    target.parent.mkdir(parents=True, exist_ok=True)
+    if not target.parent.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".retint-{secrets.token_hex(8)}{target.suffix}")
     try:
         yield partial

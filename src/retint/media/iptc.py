@@ -27,7 +27,7 @@ def from_png_text(text: str) -> bytes:
     block = bytes.fromhex(
         "".join(re.findall("[0-9a-f]{2}", "".join(text.strip().splitlines()[2:])))
     )
-    return PHOTOSHOP_HEADER + block if block.startswith(b"8BIM") else block
+    return unwrap(PHOTOSHOP_HEADER + block) if block.startswith(b"8BIM") else block
 
 
 def wrap(records: bytes) -> bytes:

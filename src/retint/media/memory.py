@@ -10,8 +10,8 @@ import pyvips
 from retint.color.pixels import Pixels, to_bytes
 from retint.errors import InputError, describe
 from retint.media.metadata import Metadata
-from retint.media.profiles import to_pixels
-from retint.media.read import Still, StillFile, check_size, to_image
+from retint.media.profiles import to_image, to_pixels
+from retint.media.read import Still, StillFile, check_size
 from retint.media.xmp import Provenance
 
 if TYPE_CHECKING:
@@ -70,13 +70,19 @@ def _from_pillow(image: "Image.Image") -> Still:
     if not isinstance(image, Image.Image):
         raise InputError(f"expected a path, a Pillow image or an array, not {type(image).__name__}")
     check_size(*image.size)
-    image = ImageOps.exif_transpose(image)
+    # Pillow turns a TIFF's "white is zero" around at 8 bits, but not at 16.
+    is_negative = image.mode.startswith("I") and getattr(image, "tag_v2", {}).get(262) == 0
+    try:
+        image = ImageOps.exif_transpose(image)
+    except OSError as error:
+        raise InputError(f"the image cannot be read: {describe(error)}") from error
     info = image.info
     metadata = Metadata(info.get("exif", b""), info.get("xmp", b""), dpi=info.get("dpi", (72, 72)))
     if image.mode == "F":
         return Still(_from_array(np.asarray(image)), metadata)
     if image.mode.startswith("I"):
-        colors = to_image(np.atleast_3d(np.asarray(image).clip(0, 65535).astype(np.uint16)))
+        levels = np.atleast_3d(np.asarray(image).clip(0, 65535).astype(np.uint16))
+        colors = to_image(65535 - levels if is_negative else levels)
     elif image.mode == "CMYK":
         colors = to_image(np.asarray(image)).copy(interpretation="cmyk")
     else:

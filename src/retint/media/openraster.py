@@ -13,7 +13,7 @@ from retint.color.pixels import Pixels, resize
 from retint.media import formats
 from retint.media.layers import Layer, PixelLayer, Stack
 from retint.media.metadata import Metadata
-from retint.media.read import to_image
+from retint.media.profiles import to_image
 from retint.media.xmp import Provenance
 
 _MERGED = "mergedimage.png"

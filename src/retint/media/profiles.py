@@ -1,4 +1,4 @@
-"""Brings pixels in any color space and ICC profile to sRGB."""
+"""Brings pixels in any color space and ICC profile to sRGB, and hands pixels to libvips."""
 
 import numpy as np
 import pyvips
@@ -20,6 +20,16 @@ def to_pixels(image: pyvips.Image) -> Pixels:
     if image.bands > (most := 2 if image.interpretation in _GRAYS else 4):
         image = image[:most]
     return np.asarray(image.numpy()).reshape(image.height, image.width, image.bands)
+
+
+def to_image(pixels: Pixels) -> pyvips.Image:
+    """Wrap 8- or 16-bit pixels for libvips, without a copy."""
+    height, width, bands = pixels.shape
+    deep = pixels.dtype == np.uint16
+    image = pyvips.Image.new_from_memory(
+        np.ascontiguousarray(pixels).data, width, height, bands, "ushort" if deep else "uchar"
+    )
+    return image.copy(interpretation=(("b-w", "grey16"), ("srgb", "rgb16"))[bands > 2][deep])
 
 
 def _transform(image: pyvips.Image) -> pyvips.Image:

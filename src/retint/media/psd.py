@@ -14,7 +14,7 @@ from retint.errors import InputError
 from retint.media.layers import Layer, PixelLayer, Stack
 from retint.media.memory import to_pillow
 from retint.media.metadata import Metadata
-from retint.media.read import to_image
+from retint.media.profiles import to_image
 from retint.media.xmp import Provenance
 
 LONGEST_SIDE = 30_000

@@ -4,18 +4,19 @@ An EXIF block is itself a TIFF directory, so captions move between the two as ta
 """
 
 import io
+import struct
 from pathlib import Path
 from typing import Any
 
-import pyvips
 import tifftools
 
+from retint.errors import InputError
 from retint.media.files import atomic
 
 Directory = dict[str, Any]
 
 EXIF_HEADER = b"Exif\0\0"
-BITS_PER_SAMPLE, PHOTOMETRIC, XMP, IPTC = 258, 262, 700, 33723
+XMP, IPTC, PHOTOSHOP = 700, 33723, 34377
 _EXIF_DIRECTORY, _GPS_DIRECTORY = 34665, 34853
 # Document name, description, make, model, page name, software, date, artist, host computer,
 # rating, copyright, and Windows's title, comment, author, keywords and subject.
@@ -55,7 +56,11 @@ def add_captions(path: Path, exif: bytes, iptc: bytes) -> None:
     if iptc:
         page["tags"][IPTC] = {"datatype": tifftools.Datatype.UNDEFINED, "data": iptc}
     if exif:
-        for directory in read_directories(io.BytesIO(exif.removeprefix(EXIF_HEADER)))[:1]:
+        try:
+            directories = read_directories(io.BytesIO(exif.removeprefix(EXIF_HEADER)))
+        except (tifftools.TifftoolsError, struct.error) as error:
+            raise InputError("its EXIF is too damaged for a TIFF; write another format") from error
+        for directory in directories[:1]:
             page["tags"].update(_descriptive_tags(directory))
     with atomic(path) as partial:
         tifftools.write_tiff(page, partial)
@@ -64,10 +69,3 @@ def add_captions(path: Path, exif: bytes, iptc: bytes) -> None:
 def _descriptive_tags(directory: Directory) -> dict[int, Any]:
     wanted = _CAPTIONS | {_EXIF_DIRECTORY, _GPS_DIRECTORY}
     return {tag: entry for tag, entry in directory["tags"].items() if tag in wanted}
-
-
-def with_geometry(image: pyvips.Image, directory: Directory) -> pyvips.Image:
-    """Give pixels from another decoder the resolution that their directory states."""
-    millimeters = 10 if numbers(directory, 296) == [3] else 25.4
-    (x, per_x), (y, per_y) = (numbers(directory, tag) or [72, 1] for tag in (282, 283))
-    return image.copy(xres=x / (per_x or 1) / millimeters, yres=y / (per_y or 1) / millimeters)

@@ -128,10 +128,17 @@ def add_tracks(streams: list[Stream], container: OutputContainer) -> Iterator[Tr
             yield f"its {context.name} subtitles are left out, since no container here holds them"
 
 
+def _is_unplaced_pcm(stream: AudioStream) -> bool:
+    return stream.codec_context.name.startswith("pcm_") and stream.layout.name.endswith("channels")
+
+
 def _holds(muxer: str, stream: Stream) -> bool:
     """Only writing a header tells: for many pairs, FFmpeg's own table says "perhaps"."""
     if stream.type == "attachment":
         return muxer == "matroska"
+    # MP4 must name raw sound's channels, and says so only when the whole film is written.
+    if muxer == "mp4" and isinstance(stream, AudioStream) and _is_unplaced_pcm(stream):
+        return False
     try:
         with av.open(io.BytesIO(), "w", format=muxer) as trial:
             trial.add_stream_from_template(stream, opaque=True)

@@ -8,10 +8,10 @@ import pyvips
 
 from retint.color.pixels import Pixels, has_alpha, to_bytes
 from retint.errors import InputError
-from retint.media import formats, tiff_tags
+from retint.media import chunks, formats, tiff_tags
 from retint.media.files import atomic
 from retint.media.metadata import Metadata
-from retint.media.read import to_image
+from retint.media.profiles import to_image
 from retint.media.xmp import Provenance
 
 _LARGEST_CLASSIC_TIFF = 2**32 - 2**26
@@ -43,6 +43,8 @@ def write_still(path: Path, pixels: Pixels, metadata: Metadata, provenance: Prov
         _save(metadata.attach(image, kind, provenance), kind.saver, partial, options)
         if kind is formats.TIFF and (metadata.exif or metadata.iptc):
             tiff_tags.add_captions(partial, metadata.exif, metadata.iptc)
+        if kind is formats.PNG and metadata.png_text:
+            chunks.add_png_texts(partial, metadata.png_text)
 
 
 def _save(image: pyvips.Image, saver: str, path: Path, options: dict[str, object]) -> None:
