@@ -133,6 +133,7 @@ def test_every_timestamp_and_all_sound_are_kept(tmp_path, suffix, timing):
     ("name", "codecs", "suffix", "new"),
     [
         ("a.mkv", ("ffv1", "tta"), ".mp4", "aac"),
+        ("a.mkv", ("ffv1", "pcm_s16le"), ".mp4", "aac"),
         ("a.vob", ("mpeg2video", "pcm_dvd"), ".mkv", "flac"),
     ],
 )

@@ -32,7 +32,7 @@ class Recipe:
     space: Space = Space.LAB
     loss: Loss = Loss.HUBER
     learning_rate: float = 1.5e-3
-    epochs: int = 7
+    epochs: int = 5
     batch_size: int = 32
     size: int | None = None
     aged_share: float = 0.4

@@ -21,6 +21,8 @@ LEADING_FEATURES = 160
 # Patches whose looks differ by this much are different things, or lie differently on an edge.
 LOOK_SPREAD = 25.0
 MOST_VOTERS, ROUNDS = 8, 3
+# A half would restore just what voting takes; carrying color between keys then takes some more.
+RESTORING_POWER = 0.63
 _COLOR_ONLY = np.array([1, 1, 1, 0], np.float32)
 Item = TypeVar("Item")
 
@@ -70,7 +72,7 @@ def agreed(keys: Sequence[Patches], earlier: Sequence[Patches]) -> list[Floats]:
     own, new = before[..., :2], after[..., :2]
     variety = own.var(axis=1).sum() / (new.var(axis=1).sum() + 1e-6)
     mean = new.mean(axis=1, keepdims=True)
-    new += (np.clip(np.sqrt(variety), 1, MOST_RESTORED) - 1) * (new - mean)
+    new += (np.clip(variety**RESTORING_POWER, 1, MOST_RESTORED) - 1) * (new - mean)
     return list((after - before) * _COLOR_ONLY)
 
 

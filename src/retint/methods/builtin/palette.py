@@ -22,6 +22,8 @@ DEVIATION, LEAST_USUAL = (1.0, 5.0), 7.0
 EXPECTED = 0.35
 # The share of skin in a cell from which the palette fades out, and at which it is gone.
 SKIN = 0.25, 0.55
+# The a* over which a warm color stops looking like skin.
+TOO_RED = 20.0, 28.0
 # An object is free if this much of it is clothes or paint, with this many patches to spare.
 FREE, SLIGHTEST = 0.55, 0.7
 # Patches are one object while their mean likeness is above this.
@@ -76,7 +78,7 @@ def _skin(scene: Scene, body: Floats) -> Floats:
     """
     a, b = np.moveaxis(scene.mean, 2, 0)
     deviation = resize(scene.mixture.deviation(), scene.mean.shape)
-    skin_like = ramp(np.minimum(1.5 * a, b) / deviation, 0.3, 0.6)
+    skin_like = ramp(np.minimum(1.5 * a, b) / deviation, 0.3, 0.6) * (1 - ramp(a, *TOO_RED))
     return ramp(body * (1 + 10 * skin_like), *SKIN)
 
 
