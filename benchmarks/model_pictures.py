@@ -17,6 +17,7 @@ from retint.methods.contract import Guidance
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
 HINT = (75, 365, "seagreen")
+OPEN_DETECTOR = "google/owlvit-base-patch32"
 
 
 def gray(rgb: np.ndarray) -> np.ndarray:
@@ -43,6 +44,10 @@ def main() -> None:
     automatic, *variants = session.colorize(variants=3, seed=1)
     doubt = session.canvas.compose(session.canvas.uncertainty_tint(Guidance()))
     save([[automatic, session.colorize(hints=[HINT]), *variants, doubt]], 240, "steering.jpg")
+
+    suit = session.colorize(prompt="a teal suit")
+    both = session.colorize(prompt="orange spacesuit, blue rocket", detector=OPEN_DETECTOR)
+    save([[automatic, suit, both]], 240, "words.jpg")
 
 
 if __name__ == "__main__":
