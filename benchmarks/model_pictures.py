@@ -11,18 +11,13 @@ from PIL import Image
 from skimage import data
 
 import retint
-from retint.color.film import Film, expose
-from retint.color.gamut import lab_to_rgb
+from benchmarks.suites.model import exposed
+from retint.color.film import Film
 from retint.methods.contract import Guidance
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
 HINT = (75, 365, "seagreen")
 OPEN_DETECTOR = "google/owlvit-base-patch32"
-
-
-def gray(rgb: np.ndarray) -> np.ndarray:
-    lightness = expose(rgb, Film.CIELAB)
-    return lab_to_rgb(np.dstack([lightness, 0 * lightness, 0 * lightness]), np.uint8)
 
 
 def save(rows: list[list[np.ndarray]], height: int, name: str) -> None:
@@ -37,7 +32,8 @@ def save(rows: list[list[np.ndarray]], height: int, name: str) -> None:
 
 def main() -> None:
     hopper = np.asarray(Image.open(cbook.get_sample_data("grace_hopper.jpg")))
-    before = [gray(rgb) for rgb in (data.astronaut(), data.coffee(), hopper, data.chelsea())]
+    photos = data.astronaut(), data.coffee(), hopper, data.chelsea()
+    before = [np.dstack([exposed(rgb, Film.CIELAB)] * 3) for rgb in photos]
     save([before, [retint.colorize(pixels) for pixels in before]], 250, "before-after.jpg")
 
     session = retint.Session(before[0])

@@ -31,7 +31,7 @@ def ordered_map(
     Closing it calls `on_close`, waits for the running calls, and starts no more.
     """
     pending: deque[Future[Result]] = deque()
-    with _pool(threads) as pool:
+    with thread_pool(threads) as pool:
         try:
             for item in items:
                 pending.append(pool.submit(work, item))
@@ -45,7 +45,7 @@ def ordered_map(
 
 def ahead(items: Iterator[Item], count: int = 1) -> Generator[Item]:
     """Draw `items` on another thread, up to `count` before they are asked for."""
-    with _pool(1) as pool:
+    with thread_pool(1) as pool:
         pending = deque(pool.submit(next, items, None) for _ in range(count))
         while (item := pending.popleft().result()) is not None:
             pending.append(pool.submit(next, items, None))
@@ -59,7 +59,8 @@ def release_memory() -> None:
 
 
 @contextmanager
-def _pool(count: int) -> Iterator[ThreadPoolExecutor]:
+def thread_pool(count: int) -> Iterator[ThreadPoolExecutor]:
+    """A pool that drops its queue on the way out, so that an interruption does not wait."""
     pool = ThreadPoolExecutor(count)
     try:
         yield pool

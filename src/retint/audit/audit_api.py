@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -29,6 +29,7 @@ from retint.color.film import Film
 from retint.errors import InputError, UsageError
 from retint.methods.contract import Kind, Method
 from retint.methods.registry import DEFAULT, MethodLike, find_method
+from retint.parallel import thread_pool
 
 SAMPLE_FILE, JOURNAL = "sample.csv", "journal"
 _TAKEN = ("", ALL, GRAY_BASELINE, TAN_BASELINE, ORIGINAL, GRAY_INPUT, SKIN_FOUND)
@@ -201,9 +202,5 @@ def _draw(dataset: Dataset, per_group: int | None, seed: int, pool: Executor, sh
 @contextmanager
 def _workers() -> Iterator[Executor]:
     """One picture on each core. The queue is dropped when the run is interrupted."""
-    pool = ThreadPoolExecutor(cv2.getNumberOfCPUs())
-    try:
-        with threadpool_limits(1, "blas"):
-            yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with thread_pool(cv2.getNumberOfCPUs()) as pool, threadpool_limits(1, "blas"):
+        yield pool

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from retint.color.lab import Floats
 from retint.color.pixels import Shape, resize
+from retint.methods.builtin.patches import unit_features
 from retint.video.steady import MOST_RESTORED, Belief
 
 # The cosine of two patches' features at which they start to count as one thing, and fully do.
@@ -37,15 +38,9 @@ class Patches:
     @classmethod
     def of(cls, features: Floats, belief: Belief) -> "Patches":
         return cls(
-            unit(features[..., :LEADING_FEATURES]),
+            unit_features(features[..., :LEADING_FEATURES]),
             resize(belief.values, features.shape).reshape(-1, 4),
         )
-
-
-def unit(features: Floats) -> Floats:
-    """A map of features (h, w, F) as rows of length 1."""
-    rows = features.reshape(-1, features.shape[-1])
-    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
 def agreed(keys: Sequence[Patches], earlier: Sequence[Patches]) -> list[Floats]:

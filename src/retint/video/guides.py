@@ -16,8 +16,8 @@ from retint.guidance.marks import NO_MARKS, Marks
 from retint.media.video_read import Film
 from retint.media.video_time import format_time
 from retint.methods.builtin.method import BUILTIN
+from retint.methods.builtin.patches import unit_features
 from retint.methods.contract import Guidance, Kind
-from retint.video.consensus import unit
 from retint.video.keyframe import KEY_PIXELS, Anchor, KeyFrame
 from retint.video.locate import laid
 from retint.video.settings import FilmSettings, Marking, Reference
@@ -114,7 +114,7 @@ class Guides:
         known = [BUILTIN.example(reference.lab).features for reference in references if rows]
         frames = survey.frames_at(self._view.film, list(rows))
         for row, frame in zip(rows.values(), frames, strict=False):
-            features = unit(BUILTIN.scene(lightness(self._luma(frame))).features)
+            features = unit_features(BUILTIN.scene(lightness(self._luma(frame))).features)
             scores[row] = np.maximum(scores[row], [_likeness(features, other) for other in known])
             watch.show("Matching references", row + 1, len(scores))
         return scores

@@ -13,9 +13,9 @@ from retint.errors import InputError
 from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.builtin.matching import Example, cell_centers
 from retint.methods.builtin.method import BUILTIN, ScenePainter
+from retint.methods.builtin.patches import unit_features
 from retint.methods.contract import Guidance, Kind, Method, checked_chroma
 from retint.methods.words.prompt import phrases
-from retint.video.consensus import unit
 from retint.video.motion import FLOW_PIXELS, Flow, look, steps
 from retint.video.steady import CERTAIN, LOST, Belief
 from retint.video.view import View, lightness
@@ -123,7 +123,7 @@ class Anchor:
         rows, columns, _ = key.scene.features.shape
         x, y = np.moveaxis(step.places((rows, columns)).round().astype(int), -1, 0)
         there = self.features[(y.clip(0, rows - 1) * columns + x.clip(0, columns - 1)).ravel()]
-        cosines = (unit(key.scene.features) * there).sum(axis=1).reshape(rows, columns)
+        cosines = (unit_features(key.scene.features) * there).sum(axis=1).reshape(rows, columns)
         doubt = ALIGNMENT + LOST * ((SAME_PLACE - cosines) / 0.2).clip(0, 1) ** 2
         return Belief(belief.values, belief.variance + resize(doubt, key.look.shape))
 

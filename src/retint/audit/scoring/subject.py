@@ -41,8 +41,8 @@ class Subject:
 
     def found_skin(self) -> Mask:
         """From CIELAB gray whatever the film. The built-in method shares this encoder pass."""
-        features = self.canvas(find_method(DEFAULT), Film.CIELAB).scene.features
-        return found_mask(features, self.rgb.shape)
+        scene = self.canvas(find_method(DEFAULT), Film.CIELAB).scene
+        return found_mask(scene.skin, self.rgb.shape)
 
     # Not `cached_property`, which before Python 3.12 holds one lock for all instances.
     def _once(self, key: object, make: Callable[[], T]) -> T:

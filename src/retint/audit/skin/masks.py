@@ -11,7 +11,7 @@ from retint.color.pixels import Shape, has_alpha, resize, without_alpha
 from retint.errors import InputError
 from retint.media.files import file_digest
 from retint.media.read import read_pixels
-from retint.methods.builtin.skin import SKIN_WEIGHTS, skin_probability
+from retint.methods.builtin.skin import SKIN_WEIGHTS
 
 Mask = NDArray[np.bool_]
 # Well above a half, because a pixel of hair or background costs more than one of skin left out.
@@ -25,9 +25,9 @@ def head_digest() -> str:
     return file_digest(SKIN_WEIGHTS)
 
 
-def found_mask(features: Floats, shape: Shape) -> Mask:
-    """The skin by the encoder's features; none at all if there is only a speck."""
-    mask = resize(skin_probability(features), shape) > SURE
+def found_mask(skin: Floats, shape: Shape) -> Mask:
+    """Where a scene's probability of `skin` is high; none at all if there is only a speck."""
+    mask = resize(skin, shape) > SURE
     return np.asarray(mask & (mask.mean() >= SMALLEST_SHARE))
 
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from retint.color.lab import Floats
 from retint.color.pixels import resize
-from retint.methods.builtin.skin import skin_probability
 
 CHROMA_GAIN = 1.06
 # The decoder gives dark skin its full chroma, and light skin too little. These gains, at these
@@ -12,7 +11,7 @@ CHROMA_GAIN = 1.06
 SKIN_LIGHTNESS, SKIN_GAINS = (30, 62), (1.0, 1.2)
 
 
-def calibrated(bold: Floats, features: Floats, lightness: Floats) -> Floats:
+def calibrated(bold: Floats, skin: Floats, lightness: Floats) -> Floats:
     on_skin = np.interp(resize(lightness, bold.shape), SKIN_LIGHTNESS, SKIN_GAINS)
-    gain = CHROMA_GAIN + skin_probability(features) * (on_skin - CHROMA_GAIN)
+    gain = CHROMA_GAIN + skin * (on_skin - CHROMA_GAIN)
     return np.asarray(bold * gain[..., None], np.float32)

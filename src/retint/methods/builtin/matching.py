@@ -58,7 +58,7 @@ class Example:
         lightness = resize(scene.lightness, scene.mean.shape)[..., None]
         looks = np.dstack([lightness / LIGHTNESS_SPREAD, scene.mean / CHROMA_SPREAD])
         return cls(
-            unit_features(scene),
+            unit_features(scene.features),
             _by_patch(looks, scene),
             _by_patch(resize(chroma, scene.mean.shape), scene),
         )
@@ -70,8 +70,7 @@ class Example:
         A patch's own features find the same thing. Broad ones find its kind: two skies share
         little but the leading components of their mean features.
         """
-        broad = _kin(self.features) @ self.features[:, :BROAD_FEATURES]
-        broad /= np.linalg.norm(broad, axis=1, keepdims=True)
+        broad = unit_features(_kin(self.features) @ self.features[:, :BROAD_FEATURES])
         body = ramp(classify(self.features)[:, [BODY]], 0.6, 0.9)
         parts = (self.features, 1 - BROAD_SHARE), (broad, BROAD_SHARE), (body, KINSHIP)
         return np.hstack([part * share**0.5 for part, share in parts])
@@ -118,7 +117,7 @@ def matched_area(scene: Scene, marks: Marks) -> Floats:
     """How far each cell (4h, 4w, 1) is part of something that those matches are about."""
     trust = np.zeros(scene.features.shape[:2], np.float32)
     trust[marks.cells(trust.shape)] = marks.trust
-    support = _kin(unit_features(scene)) @ trust.ravel()
+    support = _kin(unit_features(scene.features)) @ trust.ravel()
     return ramp(refine(scene, ramp(support, *SUPPORT)[:, None]), 0.1, 0.8)
 
 

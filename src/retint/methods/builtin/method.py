@@ -17,6 +17,7 @@ from retint.methods.builtin.overall import overall_marks
 from retint.methods.builtin.palette import with_palette
 from retint.methods.builtin.recent import Recent
 from retint.methods.builtin.scene import Scene
+from retint.methods.builtin.skin import skin_probability
 from retint.methods.builtin.variants import variant
 from retint.methods.contract import Description, Guidance, Kind, Method
 from retint.methods.runtime import Network
@@ -53,8 +54,9 @@ class Builtin(Method):
             for output in self._decoder(gray=gray[None, None], tokens=encoded[None])
         )
         features = encoded[1:].reshape(rows, columns, -1)
-        bold = calibrated(mean + boldness, features, seen)
-        return Scene(lightness, features, mean, bold, descriptors, Mixture.of(mixture))
+        skin = skin_probability(features)
+        bold = calibrated(mean + boldness, skin, seen)
+        return Scene(lightness, features, skin, mean, bold, descriptors, Mixture.of(mixture))
 
     def example(self, reference: Floats) -> Example:
         """A Lab picture (H, W, 3), analyzed for matching once however often it is given."""

@@ -84,7 +84,7 @@ def _skin(scene: Scene, body: Floats) -> Floats:
 
 def _likeness(scene: Scene, kinds: Floats) -> Floats:
     """How far (N, N) each two patches are of one object."""
-    points, features = embedding(scene, scene.features.shape), unit_features(scene)
+    points, features = embedding(scene, scene.features.shape), unit_features(scene.features)
     # Folds and shadows part a garment's patches more than those of other things.
     cohesion = np.where(np.arange(3) == people.OTHER, OTHER_COHESION, 1)
     same = np.exp((features @ features.T - 1) / FEATURE_UNIT) * ((kinds * cohesion) @ kinds.T)

@@ -11,10 +11,10 @@ from retint.methods.builtin.scene import Scene
 LIGHTNESS_UNIT = 36.0
 
 
-def unit_features(scene: Scene) -> Floats:
-    """The patches' features (N, F) at length 1, so that their products are cosines."""
-    features = scene.features.reshape(-1, scene.features.shape[2])
-    return np.asarray(features / np.linalg.norm(features, axis=1, keepdims=True))
+def unit_features(features: Floats) -> Floats:
+    """Features (..., F) as rows (N, F) of length 1, so that their products are cosines."""
+    rows = features.reshape(-1, features.shape[-1])
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))
 
 
 def embedding(scene: Scene, shape: Shape) -> Floats:

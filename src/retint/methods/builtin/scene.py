@@ -22,13 +22,15 @@ INSIDE = (-2.5, 0.0)
 class Scene:
     """Maps with channels last, for a grid of h × w encoder patches.
 
-    `lightness` is the picture as given. `features` (h, w, FEATURES) are the encoder's. `mean` and
-    `bold` (4h, 4w, 2) are the expected chroma and the automatic result. `descriptors` (4h, 4w, C)
-    say which cells share a color; `spread.py` lays them out.
+    `lightness` is the picture as given. `features` (h, w, FEATURES) are the encoder's, and `skin`
+    (4h, 4w) is the probability read off them. `mean` and `bold` (4h, 4w, 2) are the expected chroma
+    and the automatic result. `descriptors` (4h, 4w, C) say which cells share a color; `spread.py`
+    lays them out.
     """
 
     lightness: Floats
     features: Floats
+    skin: Floats
     mean: Floats
     bold: Floats
     descriptors: Floats

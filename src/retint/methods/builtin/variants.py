@@ -9,7 +9,6 @@ from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.builtin.mixture import CHROMAS
 from retint.methods.builtin.people import BODY, classify
 from retint.methods.builtin.scene import Scene
-from retint.methods.builtin.skin import skin_probability
 
 MOST_THINGS, TRIES = 3, 10
 # Things are looked for where the expected error is at least this, in ab units.
@@ -36,7 +35,7 @@ def variant(scene: Scene, rng: np.random.Generator) -> Floats:
 
 def _not_body(scene: Scene) -> Floats:
     # Closing takes in the eyes and lips.
-    skin = cv2.morphologyEx(skin_probability(scene.features), cv2.MORPH_CLOSE, np.ones((7, 7), "B"))
+    skin = cv2.morphologyEx(scene.skin, cv2.MORPH_CLOSE, np.ones((7, 7), "B"))
     body = resize(classify(scene.features)[..., BODY], skin.shape)
     return np.asarray(1 - np.maximum(2 * skin, 2 * body - 1).clip(0, 1))
 
