@@ -6,12 +6,49 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from contextvars import ContextVar, copy_context
+from typing import ParamSpec, TypeVar
 
 import cv2
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+
+# Set for a job that runs beside enough others to fill the cores.
+ONE_CORE = ContextVar("one core", default=False)
+
+
+class Pool(ThreadPoolExecutor):
+    """Runs each call in its caller's context, which holds the device and the share of cores."""
+
+    def submit(
+        self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Future[Result]:
+        context = copy_context()
+        return super().submit(lambda: context.run(fn, *args, **kwargs))
+
+
+@contextmanager
+def setting(variable: ContextVar[Item], value: Item) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+def cores() -> int:
+    """How many cores the work on this thread may use."""
+    return 1 if ONE_CORE.get() else cv2.getNumberOfCPUs()
+
+
+def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Like `map`, on the cores that this thread may use."""
+    if cores() == 1:
+        return list(map(work, items))
+    with thread_pool(cores()) as pool:
+        return list(pool.map(work, items))
 
 
 def workers(most: int) -> int:
@@ -59,9 +96,9 @@ def release_memory() -> None:
 
 
 @contextmanager
-def thread_pool(count: int) -> Iterator[ThreadPoolExecutor]:
+def thread_pool(count: int) -> Iterator[Pool]:
     """A pool that drops its queue on the way out, so that an interruption does not wait."""
-    pool = ThreadPoolExecutor(count)
+    pool = Pool(count)
     try:
         yield pool
     finally:
