@@ -10,7 +10,8 @@ import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from retint.media.xmp import Packet, Provenance, recorded_recipe, stamp
+from retint.media.xmp import Provenance, recorded_recipe, stamp
+from retint.media.xmp_packet import Packet
 
 CAPTIONS = {
     "EXIF:ImageDescription": "Café on the quay (1919), <left> & right",
@@ -57,10 +58,44 @@ def test_captions_and_resolution_carry_over(retint_command, tmp_path, source, ta
         assert {name: tags.get(name) for name in IPTC} == IPTC
     else:
         assert [tags["XMP:Description"], tags["XMP:Subject"]] == list(IPTC.values())
-    if source == target == ".png":
-        assert tags["PNG:Comment"] == "Box 12"
+    if source != ".tif":
+        own = {source: "File:Comment"} | {".png": "PNG:Comment"}
+        assert tags[own.get(target, "XMP:UserComment")] == "Box 12"
     assert tags["XMP:DigitalSourceType"].endswith("/compositeWithTrainedAlgorithmicMedia")
     assert tags["XMP:AISystemUsed"] == "Retint (builtin)"
+
+
+@needs_exiftool
+@pytest.mark.parametrize("target", [".jpg", ".png", ".tif"])
+def test_xmp_longer_than_a_jpeg_segment_carries_over(retint_command, tmp_path, target):
+    source, result = catalogued(tmp_path / "a.jpg"), tmp_path / f"out{target}"
+    (tmp_path / "story").write_text(story := "Era uma vez, à beira do Tejo." * 5000, "utf-8")
+    edits = [f"-XMP:Description<={tmp_path / 'story'}", "-XMP:PersonInImage=Inês"]
+    subprocess.run(["exiftool", "-q", "-overwrite_original", *edits, source], check=True)
+    assert source.read_bytes().count(b"/xmp/extension/") > 1
+    retint_command("colorize", source, "-o", result)
+    tags = tags_of(result)
+    assert (tags["XMP:Description"], tags["XMP:PersonInImage"]) == (story, "Inês")
+    assert (tags["XMP:Title"], tags.get("ExifTool:Warning")) == (CAPTIONS["XMP:Title"], None)
+    assert "1 up to date" in retint_command("colorize", source, "-o", result).out
+
+
+@needs_exiftool
+@pytest.mark.parametrize(("charset", "text"), [("Latin", "Zürich – 5 €"), ("UTF8", "Łódź 祖母")])
+def test_iptc_that_declares_no_encoding_keeps_its_letters(retint_command, tmp_path, charset, text):
+    source = pictures.save(tmp_path / "a.jpg", pictures.gray(side=64))
+    edits = ["-charset", f"iptc={charset}", f"-IPTC:City={text}", "-IPTC:DateCreated=1919:05:01"]
+    subprocess.run(["exiftool", "-q", "-overwrite_original", *edits, source], check=True)
+    retint_command("colorize", source, "-o", tmp_path / "b.webp")
+    tags = tags_of(tmp_path / "b.webp")
+    assert (tags["XMP:City"], tags["XMP:DateCreated"]) == (text, "1919:05:01")
+
+
+def test_a_jpeg_comment_keeps_its_bytes(retint_command, tmp_path):
+    comment = "祖母の写真".encode("shift_jis")
+    source = pictures.save(tmp_path / "a.jpg", pictures.gray(side=64), comment=comment)
+    retint_command("colorize", source)
+    assert Image.open(tmp_path / "a-color.jpg").info["comment"] == comment
 
 
 def test_a_result_names_no_path_or_user(retint_command, tmp_path):
@@ -94,7 +129,7 @@ def test_broken_xmp_is_kept_as_text():
 
 @pytest.mark.parametrize("after_the_pixels", [False, True])
 def test_png_captions_survive_in_any_script(retint_command, tmp_path, after_the_pixels):
-    texts = {"Description": "Zürich", "Title": "Łódź"}
+    texts = {"Description": "Zürich", "Title": "Łódź", "Comment": "Torn", "Shelf": "B 12"}
     chunks = PngInfo()
     for keyword, text in texts.items():
         chunks.add_text(keyword, text, zip=True)

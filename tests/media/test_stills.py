@@ -210,6 +210,17 @@ def test_a_jpeg_with_lost_data_is_refused_and_one_with_stray_bytes_is_not(tmp_pa
     assert (read_pixels(tmp_path / "padded.jpg") == read_pixels(tmp_path / "a.jpg")).all()
 
 
+@pytest.mark.parametrize("options", [{}, {"restart_marker_rows": 1}, {"progressive": True}])
+def test_stray_bytes_do_not_hide_data_lost_after_them(tmp_path, options):
+    whole = pictures.save(tmp_path / "a.jpg", pictures.gray(), **options).read_bytes()
+    padded = whole.replace(b"\xff\xda", b"abc\xff\xda", 1)
+    (tmp_path / "padded.jpg").write_bytes(padded)
+    assert (read_pixels(tmp_path / "padded.jpg") == read_pixels(tmp_path / "a.jpg")).all()
+    (tmp_path / "holed.jpg").write_bytes(padded[:2000] + padded[6000:])
+    with pytest.raises(InputError, match="damaged"):
+        read_pixels(tmp_path / "holed.jpg")
+
+
 @pytest.mark.parametrize("below", [0, 1])
 def test_a_tiffs_thumbnail_is_not_a_page(tmp_path, below):
     with tifffile.TiffWriter(tmp_path / "a.tif") as file:

@@ -1,7 +1,6 @@
 """Facts and captions in PNG and WebP chunks, which libvips misses or garbles."""
 
 import os
-import shutil
 import struct
 import zlib
 from collections.abc import Mapping
@@ -9,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from retint.errors import InputError
-from retint.media.files import atomic
+from retint.media.files import insert
 
 _METERS_PER_INCH = 0.0254
 _XMP_KEYWORD = "XML:com.adobe.xmp"
@@ -62,20 +61,25 @@ def _text(kind: bytes, body: bytes) -> tuple[str, str]:
         and len(text := zlib.decompressobj().decompress(text, _LONGEST_TEXT)) == _LONGEST_TEXT
     ):
         raise InputError("one of its captions is over the limit of 64 MB")
-    return keyword.decode("latin1"), text.decode("utf8" if kind == b"iTXt" else "latin1", "replace")
+    return keyword.decode("latin1"), legacy_text(text)
+
+
+def legacy_text(text: bytes) -> str:
+    """Programs put UTF-8, unannounced, in fields that predate it. Western text never looks so."""
+    try:
+        return text.decode()
+    except UnicodeDecodeError:
+        return text.decode("cp1252", "replace")
 
 
 def add_png_texts(path: Path, texts: Mapping[str, str]) -> None:
     """Rewrite a PNG with `texts` ahead of its pixels."""
-    with atomic(path) as partial, path.open("rb") as source, partial.open("wb") as target:
-        target.write(source.read(_AFTER_PNG_HEADER))
-        for keyword, text in texts.items():
-            name = keyword.encode("latin1") + b"\0"
-            chunk = (
-                b"tEXt" + name if text.isascii() else b"iTXt" + name + bytes(4)
-            ) + text.encode()
-            target.write((len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4))
-        shutil.copyfileobj(source, target)
+    added = b""
+    for keyword, text in texts.items():
+        name = keyword.encode("latin1") + b"\0"
+        chunk = (b"tEXt" + name if text.isascii() else b"iTXt" + name + bytes(4)) + text.encode()
+        added += (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
+    insert(path, _AFTER_PNG_HEADER, added)
 
 
 def is_lossless_webp(path: Path) -> bool:

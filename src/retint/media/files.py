@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+import shutil
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,3 +40,10 @@ def atomic(target: Path) -> Iterator[Path]:
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def insert(path: Path, place: int, content: bytes) -> None:
+    """Rewrite a file with `content` after its first `place` bytes."""
+    with atomic(path) as partial, path.open("rb") as source, partial.open("wb") as target:
+        target.write(source.read(place) + content)
+        shutil.copyfileobj(source, target)

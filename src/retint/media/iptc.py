@@ -4,14 +4,37 @@ import re
 import struct
 from collections import defaultdict
 
+from retint.media.chunks import legacy_text
+
 PHOTOSHOP_HEADER = b"Photoshop 3.0\0"
 _IPTC_RESOURCE = 0x0404
-_CHARACTER_SET, _UTF8 = (1, 90), b"\x1b%G"
+_APPLICATION_RECORD, _DATE = 2, 55
+# The application record's data sets, and the XMP properties that mean the same.
+_PROPERTIES = {
+    5: "dc:title",
+    25: "dc:subject",
+    40: "photoshop:Instructions",
+    55: "photoshop:DateCreated",
+    80: "dc:creator",
+    85: "photoshop:AuthorsPosition",
+    90: "photoshop:City",
+    92: "Iptc4xmpCore:Location",
+    95: "photoshop:State",
+    100: "Iptc4xmpCore:CountryCode",
+    101: "photoshop:Country",
+    103: "photoshop:TransmissionReference",
+    105: "photoshop:Headline",
+    110: "photoshop:Credit",
+    115: "photoshop:Source",
+    116: "dc:rights",
+    120: "dc:description",
+    122: "photoshop:CaptionWriter",
+}
 
 
 def unwrap(block: bytes) -> bytes:
-    """The IPTC records among a JPEG's Photoshop resources."""
-    place = len(PHOTOSHOP_HEADER)
+    """The IPTC records among Photoshop's resources."""
+    place = 0
     while block[place : place + 4] == b"8BIM" and place + 12 <= len(block):
         resource, name_length = struct.unpack_from(">HB", block, place + 4)
         place += 6 + (name_length + 2) // 2 * 2
@@ -27,7 +50,7 @@ def from_png_text(text: str) -> bytes:
     block = bytes.fromhex(
         "".join(re.findall("[0-9a-f]{2}", "".join(text.strip().splitlines()[2:])))
     )
-    return unwrap(PHOTOSHOP_HEADER + block) if block.startswith(b"8BIM") else block
+    return unwrap(block) if block.startswith(b"8BIM") else block
 
 
 def wrap(records: bytes) -> bytes:
@@ -35,17 +58,20 @@ def wrap(records: bytes) -> bytes:
     return PHOTOSHOP_HEADER + header + records + b"\0" * (len(records) % 2)
 
 
-def captions(records: bytes) -> dict[int, list[str]]:
-    """The application record's values, by data set number."""
-    values: dict[tuple[int, int], list[bytes]] = defaultdict(list)
+def captions(records: bytes) -> dict[str, list[str]]:
+    """The values by their XMP property."""
+    values: dict[str, list[str]] = defaultdict(list)
     place = 0
     while place + 5 <= len(records) and records[place] == 0x1C:
         record, number, size = struct.unpack_from(">BBH", records, place + 1)
-        values[record, number].append(records[place + 5 : place + 5 + size])
-        place += 5 + size
-    encoding = "utf-8" if _UTF8 in values.get(_CHARACTER_SET, []) else "cp1252"
-    return {
-        number: [text.decode(encoding, "replace") for text in texts]
-        for (record, number), texts in values.items()
-        if record == 2
-    }
+        place += 5
+        if size & 0x8000:  # What follows is not the value yet, but its size.
+            digits = size & 0x7FFF
+            size, place = int.from_bytes(records[place : place + digits]), place + digits
+        if record == _APPLICATION_RECORD and number in _PROPERTIES:
+            text = legacy_text(records[place : place + size])
+            if number == _DATE:
+                text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", text)
+            values[_PROPERTIES[number]].append(text)
+        place += size
+    return values

@@ -16,7 +16,7 @@ from tifftools import TifftoolsError
 
 from retint.color.pixels import Pixels
 from retint.errors import InputError
-from retint.media import chunks, tiff_pages
+from retint.media import chunks, jpeg, tiff_pages
 from retint.media.metadata import Metadata
 from retint.media.profiles import to_image, to_pixels
 
@@ -58,15 +58,23 @@ class StillFile:
         self.width, self.height = int(first.width), int(first.height)
         self.has_alpha = bool(first.hasalpha())
 
+    @property
+    def usual_suffix(self) -> str:
+        """For a result of a format that cannot be written: the commonest that loses nothing."""
+        return ".tif" if self.metadata.bits > 8 or self.has_alpha else ".jpg"
+
     def read(self, page: int = 0) -> Still:
         with _decoding():
-            if self._head.startswith(b"\xff\xd8"):
+            if self._head.startswith(jpeg.SIGNATURE):
                 # Other warnings, such as of stray bytes, come from files that are sound.
                 try:
                     return self._read(page, "warning")
                 except pyvips.Error as error:
                     if _LOST_JPEG_DATA.search(error.detail):
                         raise
+                # libjpeg words only its first warning, which may hide a worse one.
+                if not jpeg.decodes_whole(self.path):
+                    raise InputError("the file is damaged or cut short")
             return self._read(page, "error")
 
     def _read(self, page: int, fail_on: str) -> Still:
@@ -106,6 +114,8 @@ class StillFile:
             return metadata.with_tiff_tags(self.path, self._tiff[page].captions)
         if self._png:
             return metadata.with_png_chunks(self._png)
+        if self._head.startswith(jpeg.SIGNATURE):
+            return metadata.with_jpeg_captions(jpeg.read_captions(self.path))
         is_webp = self._head[8:] == b"WEBP"
         return replace(metadata, lossless=is_webp and chunks.is_lossless_webp(self.path))
 

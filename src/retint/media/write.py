@@ -8,7 +8,7 @@ import pyvips
 
 from retint.color.pixels import Pixels, has_alpha, to_bytes
 from retint.errors import InputError
-from retint.media import chunks, formats, tiff_tags
+from retint.media import formats
 from retint.media.files import atomic
 from retint.media.metadata import Metadata
 from retint.media.profiles import to_image
@@ -41,10 +41,7 @@ def write_still(path: Path, pixels: Pixels, metadata: Metadata, provenance: Prov
         # Opened here first, so that a refusal arrives as the system's own error.
         partial.touch()
         _save(metadata.attach(image, kind, provenance), kind.saver, partial, options)
-        if kind is formats.TIFF and (metadata.exif or metadata.iptc):
-            tiff_tags.add_captions(partial, metadata.exif, metadata.iptc)
-        if kind is formats.PNG and metadata.png_text:
-            chunks.add_png_texts(partial, metadata.png_text)
+        metadata.complete(partial, kind, provenance)
 
 
 def _save(image: pyvips.Image, saver: str, path: Path, options: dict[str, object]) -> None:
