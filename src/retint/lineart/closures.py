@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from retint.compiled import compiled
 from retint.lineart.grid import Labels, Mask, borders, page_size
-from retint.media.compiled import compiled
 
 _REACH = 0.008
 _CLEAR_MAJORITY = 1.1

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from retint.color.pixels import Pixels, to_bytes, white
+from retint.compiled import writable
 from retint.errors import InputError, UsageError
 from retint.lineart.grid import PAPER, Bytes, Labels
 from retint.lineart.loops import bounding_boxes, lay_ink
 from retint.lineart.sheet import Sheet
 from retint.media import formats, layered
-from retint.media.compiled import writable
 from retint.media.layers import ColorLayer, Layer, PixelLayer, Stack
 from retint.media.write import write_still
 from retint.media.xmp import Provenance

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retint.color.pixels import Pixels
+from retint.compiled import compiled
 from retint.lineart.grid import Bytes, Labels
-from retint.media.compiled import compiled
 
 STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0), (1, 1), (1, -1), (-1, 1), (-1, -1))
 

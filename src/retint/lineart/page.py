@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from retint.color.pixels import Pixels, has_alpha, to_bytes, white, without_alpha
+from retint.compiled import writable
 from retint.lineart.grid import Bytes
 from retint.lineart.loops import lift_ink
-from retint.media.compiled import writable
 from retint.media.profiles import to_image
 
 _SAMPLE_SIDE = 500

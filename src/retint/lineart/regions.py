@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retint.color.lab import Floats
+from retint.compiled import compiled
 from retint.lineart.cells import Cells
 from retint.lineart.grid import Labels, page_size
 from retint.lineart.lines import FIRM
 from retint.lineart.loops import root
-from retint.media.compiled import compiled
 
 # A narrows is a gap only if the room on both sides is this many times as wide.
 _WIDENING = 1.5

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retint.color.pixels import Pixels, as_rgb, has_alpha, to_bytes
+from retint.compiled import writable
 from retint.errors import InputError
 from retint.lineart.grid import Bytes, Labels, Mask, page_size, parts, square
 from retint.lineart.loops import join, most_opaque
 from retint.lineart.palette import choose_colors
-from retint.media.compiled import writable
 
 # In levels of 255: the faintest paint, and how far stored colors stray from the chosen one.
 _FAINTEST = 8

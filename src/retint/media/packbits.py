@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from retint.media.compiled import compiled
+from retint.compiled import compiled
 
 
 @compiled

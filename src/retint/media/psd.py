@@ -32,7 +32,7 @@ class _Channel:
 
     @classmethod
     def pack(cls, plane: NDArray[np.uint8]) -> "_Channel":
-        from retint.media.compiled import writable
+        from retint.compiled import writable
         from retint.media.packbits import pack_rows
 
         counts, rows = pack_rows(writable(plane))

@@ -6,17 +6,16 @@ Hues are unit vectors, so that the loop compiles to vector instructions.
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from retint.color.lab import Floats
+from retint.compiled import inlined, vectorized
 
 F = np.float32
 _TINY = F(1e-12)
 _COS_30, _COS_6, _COS_63, _COS_275 = np.cos(np.radians([30, 6, 63, 275])).astype(F)
 _SIN_30, _SIN_6, _SIN_63, _SIN_275 = np.sin(np.radians([30, 6, 63, 275])).astype(F)
 _PER_BLUE_WIDTH = F(1 / math.radians(25) ** 2)
-_compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy", inline="always")
 
 
 def ciede2000(one: ArrayLike, other: ArrayLike) -> Floats:
@@ -24,11 +23,12 @@ def ciede2000(one: ArrayLike, other: ArrayLike) -> Floats:
     shape = np.broadcast_shapes(np.shape(one), np.shape(other))
     differences = np.empty(shape[:-1], F)
     flat = (np.ascontiguousarray(np.broadcast_to(lab, shape), F).ravel() for lab in (one, other))
-    _fill(*(np.lib.stride_tricks.as_strided(a, writeable=False) for a in flat), differences.ravel())
+    first, second = (np.lib.stride_tricks.as_strided(a, writeable=False) for a in flat)
+    _fill(first, second, differences.ravel())
     return differences
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@inlined
 def _vividness(chroma: F) -> F:
     share = chroma * F(1 / 25)
     cube = share * share * share
@@ -36,7 +36,7 @@ def _vividness(chroma: F) -> F:
     return F(np.sqrt(seventh / (seventh + F(1))))
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@inlined
 def _hue_weight(c: F, s: F) -> F:
     """T, from the cosine and sine of the mean hue."""
     c2, s2 = c * c - s * s, F(2) * c * s
@@ -51,7 +51,7 @@ def _hue_weight(c: F, s: F) -> F:
     )
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@inlined
 def _blue_rotation(c: F, s: F) -> F:
     """sin(60° · exp(−((h − 275°) / 25°)²)), by the series of arccos², exp and sin."""
     u = F(1) - (c * _COS_275 + s * _SIN_275)
@@ -63,7 +63,7 @@ def _blue_rotation(c: F, s: F) -> F:
     return F(x * (F(1) - x * x * (F(1 / 6) - x * x * (F(1 / 120) - x * x * F(1 / 5040)))))
 
 
-@_compiled  # type: ignore[untyped-decorator]
+@vectorized
 def _fill(one: Floats, other: Floats, differences: Floats) -> None:
     for i in range(len(differences)):
         l1, a1, b1 = one[3 * i], one[3 * i + 1], one[3 * i + 2]

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import cv2
 import numpy as np
-from numba import njit
 
 from retint.audit.metrics.ciede2000 import ciede2000
 from retint.audit.metrics.picture import Picture, ssim_window
 from retint.color.difference import colorfulness, psnr
 from retint.color.lab import Floats
 from retint.color.pixels import resize
+from retint.compiled import vectorized
 
 Measure = Callable[[Picture, Picture], float]
 REGIONS = 8
@@ -39,7 +39,7 @@ def ssim(result: Picture, truth: Picture) -> float:
     return float(_mean_similarity(*(values.reshape(len(x), -1) for values in maps)))
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@vectorized
 def _mean_similarity(x: Floats, y: Floats, product: Floats, gap: Floats) -> float:
     c1, c2, two = np.float32((0.01 * 255) ** 2), np.float32((0.03 * 255) ** 2), np.float32(2)
     rows, count = len(x) - 2 * _MARGIN, x.shape[1] - 6 * _MARGIN

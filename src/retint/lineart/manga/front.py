@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retint.color.lab import Floats
+from retint.compiled import compiled
 from retint.lineart.grid import UNKNOWN, Bytes, Labels, Mask
 from retint.lineart.loops import STEPS
 from retint.lineart.manga.patterns import FAINTEST_PATTERN
-from retint.media.compiled import compiled
 
 PLAIN = -1
 # The ring must outlast the slowest step.

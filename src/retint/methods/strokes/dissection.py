@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from retint.methods.strokes.lanes import FLOAT_LANES, kernel
+from retint.compiled import vectorized
+from retint.methods.strokes.lanes import FLOAT_LANES
 
 Integers = NDArray[np.integer[Any]]
 
@@ -18,7 +19,7 @@ LARGEST_LEAF = 4
 TOP, LEFT, BOTTOM, RIGHT, RING, SIZE, STRIDE, FRONT, KEPT, FIRST, SECOND = range(11)
 
 
-@kernel
+@vectorized
 def cut(top: int, left: int, bottom: int, right: int) -> tuple[int, int, int, int]:
     """The box of a box's pivots."""
     height, width = bottom - top, right - left
@@ -29,7 +30,7 @@ def cut(top: int, left: int, bottom: int, right: int) -> tuple[int, int, int, in
     return top, left + width // 2, bottom, left + width // 2 + 1
 
 
-@kernel
+@vectorized
 def plan(height: int, width: int, header: int, boxes: Integers) -> tuple[int, int, int]:
     """Fill `boxes`, each before its halves. Return their count and the floats for FRONT and KEPT.
 
@@ -62,7 +63,7 @@ def plan(height: int, width: int, header: int, boxes: Integers) -> tuple[int, in
     return count, _stack_fronts(boxes[:count]), kept
 
 
-@kernel
+@vectorized
 def _stack_fronts(boxes: Integers) -> int:
     """Place the fronts so that none in use is overwritten when boxes are taken last to first."""
     extent = FLOAT_LANES
@@ -80,7 +81,7 @@ def _stack_fronts(boxes: Integers) -> int:
     return extent
 
 
-@kernel
+@vectorized
 def list_front(box: Integers, height: int, width: int, header: int, pixels: Integers) -> None:
     """Write the flat index of the front's pixels from `pixels[header]` on: ring, then pivots."""
     top, left, bottom, right = box[TOP], box[LEFT], box[BOTTOM], box[RIGHT]

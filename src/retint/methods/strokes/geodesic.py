@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retint.color.lab import Floats
-from retint.methods.strokes.lanes import DISTANCE_LANES, kernel, relax
+from retint.compiled import vectorized
+from retint.methods.strokes.lanes import DISTANCE_LANES, relax
 
 Distances = NDArray[np.uint16]
 
@@ -49,7 +50,7 @@ def blend(distances: Distances, colors: Floats) -> Floats:
     return chroma.reshape(*distances.shape[:2], 2)
 
 
-@kernel
+@vectorized
 def _sweep(distances: Distances, levels: NDArray[np.int32], direction: int) -> None:
     """Extend paths row by row, from the row before and then both ways along the row."""
     height, width = levels.shape
@@ -72,7 +73,7 @@ def _sweep(distances: Distances, levels: NDArray[np.int32], direction: int) -> N
             extend(pixel, pixel + 1, STRAIGHT)
 
 
-@kernel
+@vectorized
 def _blend(distances: Distances, colors: Floats, count: int, chroma: Floats) -> None:
     def weight(key: int) -> float:
         return float(1 / ((key >> 5) + 0.01) ** 4)

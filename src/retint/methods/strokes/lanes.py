@@ -4,22 +4,14 @@ The kernels work on runs of a few dozen numbers, for which Numba's own vectorize
 checks and remainders than on arithmetic. Places are indexes into a flat array, and are not checked.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 FLOAT_LANES, DISTANCE_LANES = 16, 32
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def kernel(function: Function) -> Function:
-    """Compile on first use, keep the result on disk, and let other threads run meanwhile."""
-    options = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-    return cast(Function, njit(cache=True, nogil=True, **options)(function))
 
 
 class _Vectors:

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from retint.color.lab import Floats
+from retint.compiled import vectorized
 from retint.methods.strokes.dissection import (
     FIRST,
     FRONT,
@@ -24,7 +25,7 @@ from retint.methods.strokes.dissection import (
     list_front,
     plan,
 )
-from retint.methods.strokes.lanes import FLOAT_LANES, add_product, add_product_by_four, kernel
+from retint.methods.strokes.lanes import FLOAT_LANES, add_product, add_product_by_four
 
 # Every entry starts at this, so that no pivot is zero and no product is a slow subnormal.
 FAINTEST = 1e-17
@@ -64,7 +65,7 @@ def _aligned(count: int) -> Floats:
     return floats[-floats.ctypes.data // 4 % FLOAT_LANES :]
 
 
-@kernel
+@vectorized
 def _eliminate(
     start: int,
     stop: int,
@@ -103,13 +104,13 @@ def _eliminate(
             kept[target + place] = work[source + place]
 
 
-@kernel
+@vectorized
 def _span(start: int, stop: int) -> range:
     # Unsigned indexes cannot count from the end, which lets loops over them be vectorized.
     return range(np.uintp(start), np.uintp(stop))
 
 
-@kernel
+@vectorized
 def _add_pixels(
     work: Floats,
     box: Integers,
@@ -138,7 +139,7 @@ def _add_pixels(
                     work[front + other * stride + slot] += links[neighbor, 8 - link]
 
 
-@kernel
+@vectorized
 def _add_half(work: Floats, box: Integers, half: Integers, slots: Integers, header: int) -> None:
     """Add what is left of a half's front, whose rows and columns go to `slots`."""
     front, stride, count = box[FRONT], box[STRIDE], half[RING]
@@ -160,7 +161,7 @@ def _add_half(work: Floats, box: Integers, half: Integers, slots: Integers, head
             start += run
 
 
-@kernel
+@vectorized
 def _eliminate_block(
     work: Floats, front: int, stride: int, header: int, start: int, end: int
 ) -> None:
@@ -180,7 +181,7 @@ def _eliminate_block(
     _add_rows(work, front + header * stride, start - header, stride, start, block, end - start)
 
 
-@kernel
+@vectorized
 def _add_rows(
     work: Floats, first: int, rows: int, stride: int, width: int, source: int, count: int
 ) -> None:
@@ -194,7 +195,7 @@ def _add_rows(
             add_product(work, row + x, row + width, source + x, count, stride, width - x)
 
 
-@kernel
+@vectorized
 def _substitute(
     start: int, stop: int, boxes: Integers, height: int, width: int, values: Floats, kept: Floats
 ) -> None:
