@@ -12,7 +12,7 @@ from retint.photo.settings import Settings
 from retint.project.archive import read_project, unpack, write_project
 from retint.project.layer import draw_layer
 from retint.project.model import Edit, Item, Point, Stroke, from_json, read_item, to_json
-from retint.project.results import result_names
+from retint.project.names import result_names
 from retint.project.steering import photo_settings
 
 DIGEST = "ab" * 32

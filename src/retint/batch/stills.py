@@ -14,11 +14,11 @@ from retint.batch.plan import Job
 from retint.batch.room import Room
 from retint.errors import AlreadyColorError, InputError
 from retint.media.files import file_digest
-from retint.media.read import StillFile
+from retint.media.read import StillFile, recipe_of
 from retint.media.xmp import recorded_recipe
 from retint.methods.builtin.method import Builtin
 from retint.parallel import ordered_map, workers
-from retint.photo.files import colorize_page, page_targets, recipe_of
+from retint.photo.files import colorize_page, page_targets
 from retint.photo.settings import Settings
 
 # About half a gigabyte of 8-bit pictures.

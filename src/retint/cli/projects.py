@@ -12,13 +12,12 @@ from retint.batch.plan import Job, names_a_file
 from retint.errors import InputError, UsageError
 from retint.project.archive import read_project, unpack
 from retint.project.model import Item, files_of
+from retint.project.names import result_names, usual_suffix
 from retint.project.results import (
     Progress,
     Rendering,
     in_its_own_words,
-    result_names,
     result_of,
-    usual_suffix,
 )
 
 

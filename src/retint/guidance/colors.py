@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -27,6 +27,10 @@ def parse_color(color: Color) -> RGB:
         return parse_color(ImageColor.getrgb(text)[:3])
     except ValueError as error:
         raise UsageError(f"unknown color {color!r}; use a CSS name or hex like #a33") from error
+
+
+def hex_of(rgb: Iterable[int]) -> str:
+    return f"#{bytes(rgb).hex()}"
 
 
 def parse_palette(palette: str | Sequence[Color]) -> tuple[RGB, ...]:

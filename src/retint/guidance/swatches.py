@@ -25,6 +25,16 @@ class PixelBox(NamedTuple):
         return self.x / columns, self.y / rows, right / columns, bottom / rows
 
 
+def box_slices(box: Box, shape: Shape) -> tuple[slice, slice]:
+    """The box's rows and columns: at least one of each, within the picture."""
+
+    def span(start: float, stop: float, size: int) -> slice:
+        first = min(max(round(start * size), 0), size - 1)
+        return slice(first, max(round(stop * size), first + 1))
+
+    return span(box[1], box[3], shape[0]), span(box[0], box[2], shape[1])
+
+
 def parse_swatch(swatch: str) -> tuple[PixelBox, PixelBox]:
     """Read `"X,Y,W,H:X,Y,W,H"`: a box of the reference, then a box of the picture."""
     try:

@@ -11,14 +11,15 @@ import numpy as np
 from retint.color.pixels import Pixels, to_bytes, white
 from retint.compiled import writable
 from retint.errors import InputError, UsageError
+from retint.guidance.colors import hex_of
 from retint.lineart.grid import PAPER, Bytes, Labels
 from retint.lineart.loops import bounding_boxes, lay_ink
 from retint.lineart.sheet import Sheet
 from retint.media import formats, layered
 from retint.media.layers import ColorLayer, Layer, PixelLayer, Stack
+from retint.media.read import recipe_of
 from retint.media.write import write_still
 from retint.media.xmp import Provenance
-from retint.photo.files import recipe_of
 
 MOST_COLOR_LAYERS = 255
 
@@ -91,8 +92,7 @@ class Flats:
             for label, color in enumerate(map(tuple, self.colors.tolist()), 1):
                 if box := self._box(label):
                     mask = partial(np.equal, self.labels[box], label)
-                    name = f"#{bytes(color).hex()}"
-                    yield ColorLayer(name, color, box[0].start, box[1].start, mask)
+                    yield ColorLayer(hex_of(color), color, box[0].start, box[1].start, mask)
         yield PixelLayer("Ink", to_bytes(self._ink))
 
     def _box(self, label: int) -> tuple[slice, slice] | None:

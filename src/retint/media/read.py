@@ -19,6 +19,7 @@ from retint.errors import InputError
 from retint.media import chunks, jpeg, tiff_pages
 from retint.media.metadata import Metadata
 from retint.media.profiles import to_image, to_pixels
+from retint.media.xmp import recorded_recipe
 
 MOST_PIXELS = 500_000_000
 _NOT_A_PICTURE = "not a JPEG, PNG, TIFF, WebP, AVIF or HEIC picture"
@@ -132,6 +133,14 @@ class StillFile:
 def read_pixels(path: Path) -> Pixels:
     """The first page of a picture file."""
     return StillFile(path).read().pixels
+
+
+def recipe_of(path: Path) -> str | None:
+    """The recipe in a picture that Retint wrote, and None for any other file."""
+    try:
+        return recorded_recipe(StillFile(path).metadata.xmp)
+    except InputError:
+        return None
 
 
 def check_size(width: int, height: int) -> None:

@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from retint.color.pixels import Pixels, as_rgb
-from retint.errors import InputError
 from retint.media.read import StillFile
 from retint.media.write import write_still
-from retint.media.xmp import Provenance, recorded_recipe
+from retint.media.xmp import Provenance
 from retint.photo.canvas import Canvas
 from retint.photo.settings import Settings
 
@@ -45,14 +44,6 @@ def page_targets(
         named(target, "-compare") if compare else None,
         uncertainty and named(uncertainty),
     )
-
-
-def recipe_of(path: Path) -> str | None:
-    """The recipe in a picture that Retint wrote, and None for any other file."""
-    try:
-        return recorded_recipe(StillFile(path).metadata.xmp)
-    except InputError:
-        return None
 
 
 def colorize_page(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
 from retint.errors import InputError
-from retint.guidance.colors import RGB
+from retint.guidance.colors import RGB, hex_of
 from retint.lineart.options import FILLS, METHODS, Options
 from retint.methods.registry import DEFAULT
 from retint.photo.settings import MOST_SATURATION
@@ -162,7 +162,3 @@ def plain(value: Any, name: str = "") -> Any:
     if name != "path" and isinstance(value, tuple):
         return [plain(part, "color" if name == "palette" else "") for part in value]
     return value
-
-
-def hex_of(rgb: Iterable[int]) -> str:
-    return f"#{bytes(rgb).hex()}"

@@ -1,25 +1,20 @@
 """Makes an item's full-size result. The studio's export and the command's replay are both this."""
 
-import hashlib
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from retint import __version__
 from retint.errors import AlreadyColorError, InputError, UsageError
 from retint.media import formats
-from retint.media.read import Still, StillFile
-from retint.media.video_formats import choose_codec, default_suffix, find_codec
+from retint.media.files import digest_of
+from retint.media.read import Still, StillFile, recipe_of
 from retint.media.write import write_still
 from retint.photo.canvas import Canvas
-from retint.photo.files import recipe_of
 from retint.project import steering
 from retint.project.model import Item, files_of
 
-LONGEST_STEM_BYTES = 180
 Progress = Callable[[str, float, float], None]
 
 
@@ -76,8 +71,7 @@ def _drawing(item: Item, files: Path) -> Result:
     from retint.lineart.flats import recorded_in
 
     edit = item.edit
-    made_from = __version__, item.file, item.page, edit.flat, edit.hints, edit.strokes
-    recipe = hashlib.sha256(repr(made_from).encode()).hexdigest()
+    recipe = digest_of(__version__, item.file, item.page, edit.flat, edit.hints, edit.strokes)
 
     def write(target: Path) -> None:
         still = read_page(item, files)
@@ -111,43 +105,6 @@ def _clip(item: Item, files: Path, rendering: Rendering) -> Result:
 
     provenance = FilmSettings.parse(method, **guides).provenance(item.file, recolor=recolor)
     return Result(provenance.recipe, write, recorded_recipe)
-
-
-def result_names(items: Sequence[Item], suffixes: Sequence[str]) -> list[str]:
-    """A distinct, harmless file name for each item, whatever its own name holds."""
-    taken: set[str] = set()
-    names = []
-    for item, suffix in zip(items, suffixes, strict=True):
-        stem = safe_stem(item.name) + ("-flat" if item.mode == "drawing" else "-color")
-        stem += f"-page{item.page + 1}" if item.page else ""
-        numbered = (f"{stem}-{n}{suffix}" if n > 1 else stem + suffix for n in count(1))
-        names.append(next(name for name in numbered if name.casefold() not in taken))
-        taken.add(names[-1].casefold())
-    return names
-
-
-def safe_stem(name: str) -> str:
-    stem = re.sub(r'[\x00-\x1f\x7f/\\:*?"<>|]', "_", name.rpartition(".")[0] or name)
-    return stem.encode()[:LONGEST_STEM_BYTES].decode(errors="ignore").strip(". ") or "picture"
-
-
-def usual_suffix(item: Item, files: Path, codec: str | None = None) -> str:
-    """The item's own format, where that can be written and loses nothing."""
-    own = Path(item.name).suffix
-    if item.mode == "clip":
-        from retint.media.video_read import Film
-
-        asked = find_codec(codec) if codec else None
-        bits = 8 if asked else Film(files / item.file).signal.bits
-        return default_suffix(Path(item.name), choose_codec(asked, bits))
-    if item.mode == "drawing":
-        return ".ora"
-    if own.lower() in formats.WRITTEN:
-        return own
-    file = StillFile(files / item.file)
-    if own.lower() not in formats.HEIC_SUFFIXES:
-        return ".png"
-    return ".tif" if file.metadata.bits > 8 or file.has_alpha else ".jpg"
 
 
 @contextmanager

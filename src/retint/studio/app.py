@@ -15,11 +15,12 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 
 from retint.errors import InputError, UsageError
+from retint.guidance.colors import hex_of
 from retint.guidance.skin import skin_color
 from retint.methods.registry import find_method, method_names
 from retint.photo.api import colorize
 from retint.project.fields import Reader, record, text, whole
-from retint.project.model import MOST_ITEMS, Attachment, Edit, hex_of, plain, read_items
+from retint.project.model import MOST_ITEMS, Attachment, Edit, plain, read_items
 from retint.studio.exports import Exports, read_order
 from retint.studio.intake import Intake
 from retint.studio.looking import looking_routes

@@ -16,13 +16,11 @@ from retint.project import SUFFIX
 from retint.project.archive import write_project
 from retint.project.fields import number, one_of, record
 from retint.project.model import Item, read_items
+from retint.project.names import result_names, safe_stem, usual_suffix
 from retint.project.results import (
     Rendering,
     in_its_own_words,
-    result_names,
     result_of,
-    safe_stem,
-    usual_suffix,
 )
 from retint.studio.store import Store
 from retint.studio.web import in_words

@@ -20,9 +20,10 @@ from retint.color.gamut import lab_to_rgb
 from retint.color.lab import rgb_to_lab
 from retint.color.pixels import Pixels, as_rgb, lightness_of, reduce
 from retint.errors import InputError
+from retint.guidance.colors import hex_of
 from retint.guidance.skin import skin_choices
 from retint.project.fields import flag, listed, number, one_of, record
-from retint.project.model import Edit, Item, Point, hex_of, read_item
+from retint.project.model import Edit, Item, Point, read_item
 from retint.project.results import in_its_own_words
 from retint.studio.shelf import Shelf
 from retint.studio.store import Store

@@ -3,7 +3,6 @@
 Every name in it is a hash or a random number, so no request names a path.
 """
 
-import hashlib
 import json
 import os
 import re
@@ -20,7 +19,7 @@ from typing import Any
 from platformdirs import user_data_path
 
 from retint.errors import InputError
-from retint.media.files import atomic
+from retint.media.files import atomic, digest_of
 from retint.project.model import Attachment, Item, files_of, from_json, to_json
 
 # Copies that no work uses are kept this long, because an open tab may yet undo their removal.
@@ -139,4 +138,4 @@ class Store:
 
 
 def name_from(*parts: Any) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+    return digest_of(*parts)[:32]

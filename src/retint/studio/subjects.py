@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from retint.color.compose import compose
-from retint.color.lab import Floats
+from retint.color.lab import Floats, rgb_to_lab
 from retint.color.monochrome import is_monochrome
-from retint.color.pixels import Pixels, Shape, reduce, resize, to_bytes
+from retint.color.pixels import Pixels, Shape, as_rgb, reduce, resize, to_bytes
 from retint.errors import AlreadyColorError
-from retint.guidance.skin import sample
 from retint.photo.api import Choice, Session
 from retint.project import steering
 from retint.project.model import Edit, Item, Point
@@ -31,6 +30,8 @@ KEPT_SUBJECTS, KEPT_BYTES = 4, 500_000_000
 SAMPLED_PIXELS = 300_000
 # How far, in cells, the enlargement of chroma looks around each one.
 MARGIN = 3
+# A sample's radius, as a share of the picture's size.
+SAMPLE_REACH = 0.004
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Photo(Subject):
     def colors_at(self, edit: Edit, places: tuple[Point, ...]) -> list[Floats]:
         height, width = self.pixels.shape[:2]
         shown = self.view(edit, self.whole, (SAMPLED_PIXELS / height / width) ** 0.5).pixels
-        return [sample(shown, place.x / width, place.y / height) for place in places]
+        return [_sample(shown, place.x / width, place.y / height) for place in places]
 
     def choices(self, place: Point) -> list[Choice]:
         """They come from the built-in model, whichever method paints."""
@@ -129,7 +130,7 @@ class LineArt(Subject):
             flats.blocks[int(place.y / height * rows), int(place.x / width * columns)]
             for place in places
         )
-        return [sample(palette[label].reshape(1, 1, 3), 0, 0) for label in labels]
+        return [rgb_to_lab(palette[label]) for label in labels]
 
     def _fill(self, edit: Edit) -> "Flats":
         from retint.lineart.api import Drawing
@@ -161,6 +162,17 @@ class Subjects:
 def _weight(subject: Subject) -> int:
     """A drawing also holds its ink, its labels and a finished picture."""
     return subject.pixels.nbytes * (8 if isinstance(subject, LineArt) else 1)
+
+
+def _sample(pixels: Pixels, x: float, y: float) -> Floats:
+    """The median Lab around a place that is given in shares of the size."""
+    height, width = pixels.shape[:2]
+    reach = round(SAMPLE_REACH * np.sqrt(height * width))
+    row, column = (int(np.clip(at * side, 0, side - 1)) for at, side in ((y, height), (x, width)))
+    patch = pixels[
+        max(0, row - reach) : row + reach + 1, max(0, column - reach) : column + reach + 1
+    ]
+    return np.asarray(np.median(rgb_to_lab(as_rgb(patch)), axis=(0, 1)), np.float32)
 
 
 def _shown(pixels: Pixels, box: Box, scale: float) -> Pixels:

@@ -1,6 +1,5 @@
 """`retint flat`."""
 
-import hashlib
 from pathlib import Path
 from typing import Annotated
 
@@ -46,7 +45,7 @@ def flat(
     from retint.lineart.api import Drawing
     from retint.lineart.flats import check_format, recorded_in
     from retint.lineart.options import Options
-    from retint.media.files import file_digest
+    from retint.media.files import digest_of, file_digest
     from retint.media.memory import load
 
     options = Options(method, hard, fill, gap)
@@ -55,8 +54,7 @@ def flat(
         output = (output or drawing.parent) / f"{drawing.stem}-flat.png"
     check_format(output)
     guides = [strokes] if strokes else []
-    made_from = [__version__, options, *map(file_digest, [drawing, *guides])]
-    recipe = hashlib.sha256(repr(made_from).encode()).hexdigest()
+    recipe = digest_of(__version__, options, *map(file_digest, [drawing, *guides]))
     job = Job(drawing, output, scanned=False)
     if Outputs([job], guides, force=force).are_current(job, [output], recipe, recorded_in):
         say(f"{output} is up to date")

@@ -10,8 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from retint.color.lab import Floats
-from retint.color.pixels import Shape
-from retint.guidance.swatches import Box
+from retint.guidance.swatches import Box, box_slices
 from retint.methods.contract import Description, Guidance, Kind, Painter
 from retint.methods.reference.patches import jittered, like_sized, patches, remapped
 from retint.methods.strokes.classical import Classical
@@ -54,9 +53,9 @@ def transfer(lightness: Floats, references: Sequence[Floats], samples: int) -> F
 
 def _by_swatches(lightness: Floats, reference: Floats, pairs: Sequence[tuple[Box, Box]]) -> Floats:
     around = patches(lightness, SIDE)
-    boxes = [_slices(target, lightness.shape) for _, target in pairs]
+    boxes = [box_slices(target, lightness.shape) for _, target in pairs]
     painted = [
-        transfer(lightness[box], [reference[_slices(source, reference.shape)]], SWATCH_SAMPLES)
+        transfer(lightness[box], [reference[box_slices(source, reference.shape)]], SWATCH_SAMPLES)
         for (source, _), box in zip(pairs, boxes, strict=True)
     ]
     textures, colors = [], []
@@ -69,11 +68,6 @@ def _by_swatches(lightness: Floats, reference: Floats, pairs: Sequence[tuple[Box
     for box, swatch in zip(boxes, painted, strict=True):
         chroma[box] = swatch
     return np.asarray(chroma)
-
-
-def _slices(box: Box, shape: Shape) -> tuple[slice, slice]:
-    left, top, right, bottom = np.multiply(box, [shape[1], shape[0]] * 2)
-    return np.s_[int(top) : int(np.ceil(bottom)), int(left) : int(np.ceil(right))]
 
 
 METHOD = Classical(

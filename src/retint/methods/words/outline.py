@@ -8,7 +8,7 @@ import numpy as np
 from retint.color.enlarge import enlarge
 from retint.color.lab import Floats
 from retint.color.pixels import Shape, resize
-from retint.guidance.swatches import Box
+from retint.guidance.swatches import Box, box_slices
 from retint.methods.builtin.encoder import PATCH, Encoder, token_grid
 from retint.methods.builtin.people import CLOTHES, classify
 
@@ -42,7 +42,7 @@ def outline(lightness: Floats, thing: Thing) -> Floats:
     """
     left, top, right, bottom = thing.box
     wider, taller = MARGIN * (right - left), MARGIN * (bottom - top)
-    view = _window((left - wider, top - taller, right + wider, bottom + taller), lightness.shape)
+    view = box_slices((left - wider, top - taller, right + wider, bottom + taller), lightness.shape)
     rows, columns = token_grid(lightness[view].shape, TOKENS)
     features = _ENCODER.tokens(resize(lightness[view], (rows * PATCH, columns * PATCH)))[1:]
     inside = box_mask(thing.box, lightness.shape)
@@ -60,7 +60,7 @@ def outline(lightness: Floats, thing: Thing) -> Floats:
 
 def box_mask(box: Box, shape: Shape) -> Floats:
     mask = np.zeros(shape[:2], np.float32)
-    mask[_window(box, shape)] = 1
+    mask[box_slices(box, shape)] = 1
     return mask
 
 
@@ -97,17 +97,7 @@ def _vote(features: Floats, prior: Floats, inside: Floats) -> Floats:
 def _central(box: Box, shape: Shape) -> Floats:
     """Objects hold the middle of their boxes more often than the corners."""
     prior = np.zeros(shape, np.float32)
-    window = prior[_window(box, shape)]
+    window = prior[box_slices(box, shape)]
     y, x = (np.linspace(-1, 1, side + 2)[1:-1] for side in window.shape)
     window[:] = 1 - (y[:, None] ** 2 + x**2) / 2
     return prior
-
-
-def _window(box: Box, shape: Shape) -> tuple[slice, slice]:
-    """The box's rows and columns: at least one of each, within the picture."""
-
-    def span(start: float, stop: float, size: int) -> slice:
-        first = min(max(round(start * size), 0), size - 1)
-        return slice(first, max(round(stop * size), first + 1))
-
-    return span(box[1], box[3], shape[0]), span(box[0], box[2], shape[1])
