@@ -1,8 +1,10 @@
 import io
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from pictures import gray, photo, save
@@ -51,6 +53,32 @@ def test_labels_as_people_save_them(make_people, tmp_path, form):
 def test_text_keeps_its_letters(tmp_path, label, encoding):
     (tmp_path / "labels.csv").write_text(f"file,race\n1.jpg,{label}\n", encoding)
     assert read_table(tmp_path / "labels.csv", FILE_COLUMNS)["race"].tolist() == [label]
+
+
+def test_labels_in_a_workbook(make_people, tmp_path):
+    """As typed into a spreadsheet: under a title, with numbers for names, and 3-9 as a date."""
+    people, sheet = make_people(3), (workbook := openpyxl.Workbook()).active
+    (people.folder / "labels.csv").unlink()
+    rows = (0, date(2024, 3, 9), "Métis"), (1.0, "20-29", None), (2, "20-29", "B")
+    for row in (["My faces"], [], ["File", "Age", "Race"], *rows):
+        sheet.append(row)
+    workbook.save(people.folder / "labels.xlsx")
+    assert open_dataset(people.folder).table.fillna("").to_numpy()[:, :3].tolist() == [
+        ["val/0.png", "3-9", "Métis"],
+        ["val/1.png", "20-29", ""],
+        ["val/2.png", "20-29", "B"],
+    ]
+    (people.folder / "labels.xlsx").write_bytes(b"file,race")
+    with pytest.raises(InputError, match="not a readable spreadsheet"):
+        open_dataset(people.folder)
+
+
+def test_a_long_table_of_blanks_and_distinct_ages_is_read(tmp_path):
+    """Either once took time that grew with the square of the rows."""
+    rows = (f"{n}.jpg,{n / 1000 if n % 2 else ''}" for n in range(60_000))
+    (path := tmp_path / "labels.csv").write_text("\n".join(["file,age", *rows]))
+    groups = groups_of(read_table(path, FILE_COLUMNS), path, ["age"], [])
+    assert groups["Age"].value_counts()["20-29"] == 5000
 
 
 def ages(*values):

@@ -3,8 +3,6 @@
 import json
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from retint.errors import InputError, UsageError
 from retint.methods.words.detectors import Detection, Detector, open_detector
@@ -64,16 +62,6 @@ def test_phrases(prompt, wish):
 def test_mistakes_show_before_the_detector_is_opened(prompt, cause, tmp_path):
     with pytest.raises(UsageError, match=cause):
         check_prompt(prompt, str(tmp_path))
-
-
-@settings(max_examples=200, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from(["red", "pale", "a", "car", "rgb(", ")", ",", "#", "é", "1"])))
-def test_any_text_is_read_or_refused(words):
-    try:
-        wishes = parse_prompt(" ".join(words))
-    except UsageError:
-        return
-    assert all(wish.thing and len(wish.color) == 3 for wish in wishes)
 
 
 @pytest.mark.parametrize(

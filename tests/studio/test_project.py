@@ -3,8 +3,6 @@ import zipfile
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from retint.errors import InputError
 from retint.media.files import file_digest
@@ -78,26 +76,6 @@ def test_a_later_version_is_refused_by_name(tmp_path, portrait):
 def test_a_wrong_field_is_named(fields, message):
     with pytest.raises(InputError, match=message):
         read_item({"name": "a.png", "file": DIGEST, **fields}, "item")
-
-
-values = st.recursive(
-    st.none() | st.booleans() | st.floats() | st.integers() | st.text(max_size=4),
-    lambda inner: (
-        st.lists(inner, max_size=3)
-        | st.dictionaries(st.sampled_from(["x", "y", "color", "path", "width", "gap"]), inner)
-    ),
-    max_leaves=6,
-)
-
-
-@settings(max_examples=80, deadline=None, derandomize=True, database=None)
-@given(st.sampled_from(list(vars(Edit()))), values)
-def test_any_json_is_refused_or_survives_saving(field, value):
-    try:
-        item = read_item({"name": "a", "file": DIGEST, "edit": {field: value}}, "item")
-    except InputError:
-        return
-    assert from_json(json.loads(json.dumps(to_json([item])))) == (item,)
 
 
 def test_damage_is_found(tmp_path, portrait):

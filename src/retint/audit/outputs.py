@@ -85,8 +85,8 @@ def _recorded(manifest: Path) -> set[str]:
     if not manifest.exists():
         return set()
     try:
-        return set(json.loads(manifest.read_bytes())["files"])
-    except (ValueError, KeyError, TypeError) as error:
+        return set(map(str, json.loads(manifest.read_bytes())["files"]))
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise UsageError(f"{manifest} is damaged; choose another folder") from error
 
 

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -80,12 +82,18 @@ class Scores:
             pd.DataFrame(rows, columns=[FILE, MODEL, "JPEG"]).to_parquet(partial)
 
 
-def _table(path: Path) -> Any:
+@contextmanager
+def open_parquet(path: Path) -> Iterator[Any]:
     try:
         with path.open("rb") as file:
-            return pq.ParquetFile(file).read()
+            yield pq.ParquetFile(file)
     except pa.ArrowException as error:
         raise InputError(f"{path} is damaged or not a Parquet file") from error
+
+
+def _table(path: Path) -> Any:
+    with open_parquet(path) as file:
+        return file.read()
 
 
 def read_parquet(path: Path) -> Scores | pd.DataFrame:
@@ -93,11 +101,17 @@ def read_parquet(path: Path) -> Scores | pd.DataFrame:
     stored = _table(path)
     if _KEY not in (stored.schema.metadata or {}):
         return stored.to_pandas()
-    facts = json.loads(stored.schema.metadata[_KEY])
-    if facts.pop("format") > FORMAT:
-        raise InputError(f"{path} was made by a later release of Retint; upgrade to use it")
-    facts["metrics"] = [Metric(**metric) for metric in facts["metrics"]]
-    scores = Scores(stored.to_pandas(), **facts)
+    try:
+        facts = json.loads(stored.schema.metadata[_KEY])
+        if facts.pop("format") > FORMAT:
+            raise InputError(f"{path} was made by a later release of Retint; upgrade to use it")
+        facts["metrics"] = [Metric(**metric) for metric in facts["metrics"]]
+        scores = Scores(stored.to_pandas(), **facts)
+        missing = {FILE, MODEL, *scores.labels, *scores.metric_names} - {*scores.table}
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is damaged") from error
+    if missing:
+        raise InputError(f"{path} has lost its column {missing.pop()!r}")
     if path.name == SCORES_FILE and (beside := path.with_name(THUMBNAILS_FILE)).exists():
         rows = _table(beside).to_pandas().to_numpy()
         scores.thumbnails = {(name, method): jpeg for name, method, jpeg in rows}

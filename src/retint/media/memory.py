@@ -1,6 +1,7 @@
 """Pictures that a program hands over: paths, Pillow images and NumPy arrays."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -44,10 +45,13 @@ def to_pillow(pixels: Pixels, metadata: Metadata, provenance: Provenance) -> "Im
     image.info["xmp"] = metadata.stamped_xmp(provenance)
     image.info["dpi"] = metadata.dpi
     if metadata.exif:
-        exif = Image.Exif()
-        exif.load(metadata.exif)
-        exif.pop(ExifTags.Base.Orientation, None)
-        image.info["exif"] = exif.tobytes()
+        image.info["exif"] = metadata.exif
+        # Pillow fails in many ways on damaged EXIF, which then stays as it is.
+        with suppress(Exception):
+            exif = Image.Exif()
+            exif.load(metadata.exif)
+            exif.pop(ExifTags.Base.Orientation, None)
+            image.info["exif"] = exif.tobytes()
     return image
 
 

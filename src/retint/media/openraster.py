@@ -4,17 +4,19 @@ import io
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from xml.etree import ElementTree
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZipFile, ZipInfo
 
 import pyvips
 from PIL import Image
 
 from retint.color.pixels import Pixels, resize
+from retint.errors import InputError
 from retint.media import formats
 from retint.media.layers import Layer, PixelLayer, Stack
 from retint.media.metadata import Metadata
 from retint.media.profiles import to_image
 from retint.media.xmp import Provenance
+from retint.media.zips import open_zip
 
 _MERGED = "mergedimage.png"
 _THUMBNAIL_SIDE = 256
@@ -37,9 +39,9 @@ def write(path: Path, stack: Stack, metadata: Metadata, provenance: Provenance) 
 def read_xmp(path: Path) -> bytes:
     """Empty if the file has no XMP, or is not OpenRaster."""
     try:
-        with ZipFile(path) as archive:
+        with open_zip(path, "not OpenRaster") as archive:
             return Metadata.of(pyvips.Image.pngload_buffer(archive.read(_MERGED))).xmp
-    except (BadZipFile, KeyError, pyvips.Error):
+    except (InputError, KeyError, pyvips.Error):
         return b""
 
 

@@ -17,7 +17,8 @@ Directory = dict[str, Any]
 
 EXIF_HEADER = b"Exif\0\0"
 XMP, IPTC, PHOTOSHOP = 700, 33723, 34377
-_EXIF_DIRECTORY, _GPS_DIRECTORY = 34665, 34853
+# EXIF's own directory, GPS's and Interoperability's.
+_DIRECTORIES = {34665, 34853, 40965}
 # Document name, description, make, model, page name, software, date, artist, host computer,
 # rating, copyright, and Windows's title, comment, author, keywords and subject.
 _CAPTIONS = {269, 270, 271, 272, 285, 305, 306, 315, 316, 18246, 33432, *range(40091, 40096)}
@@ -67,5 +68,17 @@ def add_captions(path: Path, exif: bytes, iptc: bytes) -> None:
 
 
 def _descriptive_tags(directory: Directory) -> dict[int, Any]:
-    wanted = _CAPTIONS | {_EXIF_DIRECTORY, _GPS_DIRECTORY}
-    return {tag: entry for tag, entry in directory["tags"].items() if tag in wanted}
+    wanted = _CAPTIONS | _DIRECTORIES
+    return {tag: entry for tag, entry in _readable(directory)["tags"].items() if tag in wanted}
+
+
+def _readable(directory: Directory) -> Directory:
+    """Without the tags that point outside the file, which tifftools lists but cannot write."""
+    tags: dict[int, Any] = {}
+    for tag, entry in directory["tags"].items():
+        if "ifds" in entry:
+            chains = [[_readable(each) for each in chain] for chain in entry["ifds"] if chain]
+            tags |= {tag: entry | {"ifds": chains}} if chains else {}
+        elif "data" in entry and tag not in _DIRECTORIES:
+            tags[tag] = entry
+    return directory | {"tags": tags}

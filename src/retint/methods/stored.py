@@ -20,7 +20,7 @@ def read_run(folder: Path) -> dict[str, Any]:
     try:
         record = json.loads((folder / RUN_FILE).read_bytes())
         newer = record["format"] > RUN_FORMAT
-    except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+    except (FileNotFoundError, ValueError, KeyError, TypeError, RecursionError) as error:
         raise UsageError(f"{folder} is not a training run: it has no valid {RUN_FILE}") from error
     if newer:
         raise UsageError(f"{folder} was made by a later release of Retint; upgrade to use it")

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -12,6 +11,7 @@ from typing import IO
 
 from retint.errors import InputError
 from retint.media.files import atomic
+from retint.media.zips import open_zip
 from retint.project.model import Attachment, Item, files_of, from_json, to_json
 
 DOCUMENT = "project.json"
@@ -66,11 +66,8 @@ def copy_hashed(source: IO[bytes], target: Path) -> str:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-            if unpacked > MOST_GROWTH * path.stat().st_size + ALLOWANCE:
-                raise InputError(f"it would unpack to over {MOST_GROWTH} times its size")
-            yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError("not a Retint project, or it is damaged") from error
+    with open_zip(path, "not a Retint project, or it is damaged") as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > MOST_GROWTH * path.stat().st_size + ALLOWANCE:
+            raise InputError(f"it would unpack to over {MOST_GROWTH} times its size")
+        yield archive

@@ -10,7 +10,6 @@ from threading import Lock
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 import pyarrow.parquet as pq
 from PIL import Image
 
@@ -18,6 +17,7 @@ from retint.audit.data.ages import AGE_RANGES
 from retint.audit.data.dataset import NOT_DRAWN, STATUS, Dataset
 from retint.audit.data.labels import groups_of
 from retint.audit.names import FILE
+from retint.audit.scores import open_parquet
 from retint.color.pixels import Pixels
 from retint.errors import InputError
 from retint.media.memory import load
@@ -96,10 +96,8 @@ def from_parquet(shards: Sequence[Path], groups: Sequence[str]) -> Dataset:
 
 
 def _schema(shard: Path) -> Any:
-    try:
-        return pq.read_schema(shard)
-    except pa.ArrowInvalid as error:
-        raise InputError(f"{shard} is damaged or not a Parquet file") from error
+    with open_parquet(shard) as file:
+        return file.schema_arrow
 
 
 def _labels(shard: Path) -> pd.DataFrame:

@@ -17,7 +17,7 @@ FILE_COLUMNS = (
 USUAL_COLUMNS = ("age", "gender", "race")
 MOST_LEVELS, MOST_LABELS = 20, 5
 _NOT_GROUPS = ("service test", "split")
-_BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "-", "?")
+BLANKS = ("", "na", "n/a", "#n/a", "nan", "null", "-", "?")
 
 
 def groups_of(
@@ -59,22 +59,23 @@ def tidy_labels(values: pd.Series, source: Path | str, notes: list[str]) -> pd.S
     for text in values.value_counts().index:
         spellings.setdefault(folded(text), text)
     mapping = {text: spellings[folded(text)] for text in values.dropna().unique()}
-    mapping = {text: usual for text, usual in mapping.items() if folded(text) not in _BLANKS}
+    mapping = {text: usual for text, usual in mapping.items() if folded(text) not in BLANKS}
     if "age" in folded(values.name).split():
-        mapping = {text: _age(usual, values, source, notes) for text, usual in mapping.items()}
+        # A few small numbers are codes for groups, not years.
+        coded = len(spellings) <= 10 and all((years_of(text) or 0) <= 10 for text in mapping)
+        for text, usual in mapping.items():
+            if is_date(usual):
+                mapping[text] = _restored(usual, values, source, notes)
+            elif not coded and (years := years_of(usual)) is not None:
+                mapping[text] = age_range(years)
     tidy = values.map(mapping).astype(str)
     return tidy.replace(ALL, f"{ALL} (label)")
 
 
-def _age(text: str, column: pd.Series, source: Path | str, notes: list[str]) -> str:
-    if not is_date(text):
-        years = years_of(text)
-        # A few small numbers are codes for groups, not years.
-        coded = column.nunique() <= 10 and all((years_of(str(v)) or 0) <= 10 for v in column)
-        return text if years is None or coded else age_range(years)
+def _restored(text: str, column: pd.Series, source: Path | str, notes: list[str]) -> str:
     restored = range_behind(text)
     others = (value for value in column.dropna().unique() if not is_date(value))
-    if restored is None or not all(folded(value) in (*AGE_RANGES, *_BLANKS) for value in others):
+    if restored is None or not all(folded(value) in (*AGE_RANGES, *BLANKS) for value in others):
         raise InputError(
             f"{source}, line {(column == text).idxmax()}: the age {text!r} looks like a range that "
             "a spreadsheet turned into a date; restore the ranges, in a column formatted as text"

@@ -7,8 +7,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from retint.audit.data.labels import USUAL_COLUMNS, check_label_count, groups_of, tidy_labels
-from retint.audit.data.tables import TABLE_SUFFIXES, folded, read_table
+from retint.audit.data.labels import (
+    BLANKS,
+    USUAL_COLUMNS,
+    check_label_count,
+    groups_of,
+    tidy_labels,
+)
+from retint.audit.data.tables import folded, read_table, tables_in
 from retint.audit.metrics.catalog import KNOWN, Metric
 from retint.audit.names import (
     FILE,
@@ -27,15 +33,10 @@ _SUBJECT = ("Dataset", "Number", FILE, "Subject", "Image", "Picture", "Face", "I
 _SPELLINGS = {
     folded(name): name for name in (*_SUBJECT, MODEL, _METRIC, _SCORE, _LOWER, *TONES, *KNOWN)
 } | {"method": MODEL}
-_NO_NUMBER = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "inf", "-inf")
-_TRUTHS = {
-    "true": "lower",
-    "1": "lower",
-    "yes": "lower",
-    "false": "higher",
-    "0": "higher",
-    "no": "higher",
-}
+_NO_NUMBER = (*BLANKS, "none", "inf", "-inf")
+_TRUTHS = dict.fromkeys(("true", "1", "yes"), "lower") | dict.fromkeys(
+    ("false", "0", "no"), "higher"
+)
 
 
 def read_scores(sources: Sequence[Path | pd.DataFrame]) -> Scores:
@@ -57,8 +58,7 @@ def _expanded(source: Path | pd.DataFrame) -> list[Path | pd.DataFrame]:
         return [source]
     if (source / SCORES_FILE).exists():
         return [source / SCORES_FILE]
-    visible = (path for path in sorted(source.iterdir()) if path.name[0] not in ".~")
-    if found := [path for path in visible if path.suffix.lower() in TABLE_SUFFIXES - {".txt"}]:
+    if found := tables_in(source):
         return [*found]
     raise InputError(f"{source} holds no {SCORES_FILE} and no CSV files")
 
@@ -95,6 +95,8 @@ def _scores_of(table: pd.DataFrame, where: str) -> Scores:
     )
     rows[MODEL] = keys[MODEL]
     if is_long:
+        if taken := {*rows, *TONES}.intersection(keys[_METRIC]):
+            raise InputError(f"{where}: a metric cannot be named {min(taken)!r}, as a column is")
         values = _numbers(table[_SCORE], where)
         blocks = [rows.loc[v.index].assign(**{str(m): v}) for m, v in values.groupby(keys[_METRIC])]
         metrics = [_metric(str(m), part, where) for m, part in table.groupby(keys[_METRIC])]

@@ -21,7 +21,7 @@ from retint.audit.data.dataset import (
 )
 from retint.audit.data.folders import Folder
 from retint.audit.data.labels import FILE_COLUMNS, USUAL_COLUMNS, groups_of
-from retint.audit.data.tables import TABLE_SUFFIXES, folded, read_table
+from retint.audit.data.tables import folded, read_table, tables_in
 from retint.audit.names import FILE
 from retint.errors import InputError, UsageError
 from retint.media.video_formats import is_video
@@ -44,7 +44,7 @@ def open_dataset(
     if not folder.files:
         raise InputError(f"no pictures were found in {data}")
     notes: list[str] = []
-    if not labels and data.is_dir() and (labels := _tables_in(data)):
+    if not labels and data.is_dir() and (labels := _labels_in(data)):
         notes.append(f"Labels are from {', '.join(path.name for path in labels)}.")
     if labels:
         table = pd.concat([_listed(path, folder, groups, notes) for path in labels])
@@ -56,12 +56,11 @@ def open_dataset(
     return Dataset(table, factors, lambda name: first_look(folder.files[name]), notes, clips)
 
 
-def _tables_in(data: Path) -> list[Path]:
+def _labels_in(data: Path) -> list[Path]:
     return [
         path
-        for path in sorted(data.iterdir())
-        if path.suffix.lower() in TABLE_SUFFIXES - {".txt"}
-        and (path.stem.lower() == "labels" or path.name.startswith("fairface_label_"))
+        for path in tables_in(data)
+        if path.stem.lower() == "labels" or path.name.startswith("fairface_label_")
     ]
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Container
 from pathlib import Path
 
@@ -13,7 +14,6 @@ from charset_normalizer import from_bytes
 from retint.errors import InputError
 
 SPREADSHEETS = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
-TABLE_SUFFIXES = SPREADSHEETS | {".csv", ".tsv", ".txt"}
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _LINES_SEARCHED = 30
 
@@ -22,6 +22,12 @@ def folded(text: object) -> str:
     """Equal for spellings that differ only in case, width, spacing or a final period."""
     plain = unicodedata.normalize("NFKC", str(text)).replace("_", " ")
     return " ".join(plain.casefold().split()).removesuffix(".")
+
+
+def tables_in(folder: Path) -> list[Path]:
+    """Without hidden files, and the locks that spreadsheets leave."""
+    visible = (path for path in sorted(folder.iterdir()) if path.name[0] not in ".~")
+    return [path for path in visible if path.suffix.lower() in SPREADSHEETS | {".csv", ".tsv"}]
 
 
 def read_table(path: Path, keys: Container[str]) -> pd.DataFrame:
@@ -43,11 +49,12 @@ def read_table(path: Path, keys: Container[str]) -> pd.DataFrame:
     for number, row in body.items():
         if any(row[len(header) :]):
             raise InputError(f"{path}, line {number}: more cells than the header has")
-    names = [folded(name) for name in header if name]
-    if twice := [name for name in names if names.count(name) > 1]:
+    names = Counter(folded(name) for name in header if name)
+    if twice := [name for name, count in names.items() if count > 1]:
         raise InputError(f"{path} has two columns named {twice[0]!r}")
     # A lone cell under the table is a note or a total.
-    body = {n: row for n, row in body.items() if sum(map(bool, row)) > 1 or n != max(lines)}
+    if sum(map(bool, lines[last := max(lines)])) == 1:
+        del body[last]
     if not body:
         raise InputError(f"{path} has no rows below its header")
     padded = [(row + [""] * len(header))[: len(header)] for row in body.values()]

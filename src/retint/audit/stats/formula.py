@@ -1,9 +1,10 @@
 """Model terms: from a user's formula, or as many as the sample supports."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from math import prod
+from typing import Any
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from retint.errors import UsageError
 Term = tuple[str, ...]
 # Labels are crossed only if each of their combinations has this many pictures.
 FEWEST_IN_CELL = 3
+HIGHEST_POWER = 6
 
 
 def term_name(term: Term) -> str:
@@ -37,24 +39,44 @@ def parse(formula: str, factors: Sequence[str]) -> list[Term]:
     from formulaic.parser import DefaultFormulaParser
 
     fixed = re.sub(r"\+?\s*\(\s*1\s*\|[^)]*\)", "", formula.rpartition("~")[2])
-    try:
-        parsed = SimpleFormula(DefaultFormulaParser().get_terms(fixed).root)
-    except (FormulaicError, SyntaxError, AttributeError, TypeError) as error:
-        raise UsageError(f'{formula!r} is not a formula such as "Race*Model"') from error
     known = {folded(name): name for name in factors} | {"method": MODEL}
-    written = [[folded(f.expr) for f in term.factors] for term in parsed if str(term) != "1"]
-    order = list(dict.fromkeys(name for term in written for name in term))
-    if unknown := [name for name in order if name not in known]:
-        raise UsageError(f"the formula names {unknown[0]!r}; the factors are {', '.join(factors)}")
-    terms = [tuple(known[name] for name in order if name in term) for term in written]
-    if len(terms) in (0, len(list(parsed))):
+    parser = DefaultFormulaParser()
+    try:
+        _check_words(parser.get_tokens(fixed), known)
+        parsed = SimpleFormula(parser.get_terms(fixed).root)
+        written = [[known[folded(f.expr)] for f in t.factors] for t in parsed if str(t) != "1"]
+    except (
+        FormulaicError,
+        SyntaxError,
+        AttributeError,
+        TypeError,
+        ValueError,
+        LookupError,
+    ) as error:
+        raise UsageError(f'{formula!r} is not a formula such as "Race*Model"') from error
+    if len(written) in (0, len(list(parsed))):
         raise UsageError("the formula needs an intercept and at least one factor")
+    order = list(dict.fromkeys(name for term in written for name in term))
+    terms = list(dict.fromkeys(tuple(name for name in order if name in term) for term in written))
     for term in terms:
         if lacking := [part for part in parts_of(term) if part not in terms]:
             raise UsageError(
                 f"the formula has {term_name(term)} without {term_name(lacking[0])}; cross with *"
             )
     return terms
+
+
+def _check_words(tokens: Iterable[Any], known: Mapping[str, str]) -> None:
+    """Before the formula is expanded, which takes time that doubles with each name or power."""
+    powers = 1.0
+    for token in tokens:
+        if token.kind.value == "value":
+            powers *= max(1, float(token.token))
+        elif token.kind.value in ("name", "python") and folded(token.token) not in known:
+            factors = ", ".join(dict.fromkeys(known.values()))
+            raise UsageError(f"the formula names {token.token!r}; the factors are {factors}")
+    if powers > HIGHEST_POWER:
+        raise UsageError(f"the formula's powers are over {HIGHEST_POWER}; cross with *")
 
 
 def supported(table: pd.DataFrame, labels: Sequence[str]) -> list[Term]:

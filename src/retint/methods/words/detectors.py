@@ -109,7 +109,7 @@ def open_detector(name: str | None) -> Detector:
             raise UsageError(f"{name} is not an object detector; try {OPEN_DETECTOR}")
         plain_detr = config["architectures"] == ["DetrForObjectDetection"]
         return (Detr if plain_detr else Detector)(name, config)
-    except (ValueError, LookupError, TypeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise UsageError(f"the config.json of {name} does not describe a detector") from error
 
 

@@ -10,6 +10,7 @@ from retint.guidance.colors import RGB, parse_color
 
 # In words, as in "pale light sky blue".
 LONGEST_COLOR = 4
+LONGEST_PROMPT = 1000
 _BETWEEN_WISHES = re.compile(r"[,;\n](?![^(]*\))|\.(?!\d)|\b(?:and|with)\b")
 _SIDE = re.compile(r"\b(?:(?:on|at|to) the )?(left|right)(?:most)?\b")
 _WORD = re.compile(r"\w+\([^)]*\)|[#\w']+")
@@ -42,6 +43,8 @@ class Wish:
 
 def parse_prompt(prompt: str) -> tuple[Wish, ...]:
     """Read phrases such as "a red car" or "the tie is navy". This needs no model."""
+    if len(prompt) > LONGEST_PROMPT:
+        raise UsageError(f"a prompt has at most {LONGEST_PROMPT} characters")
     if not (parts := phrases(prompt)):
         raise UsageError('the prompt names nothing; write it like "a red car, blue tie"')
     return tuple(map(_parse_phrase, parts))
@@ -56,7 +59,7 @@ def _parse_phrase(phrase: str) -> Wish:
     side = _SIDE.search(phrase)
     typed = _WORD.findall(_SIDE.sub("", phrase))
     words = [word for word in typed if word not in _FILLERS | _EVERY]
-    if len(words) <= LONGEST_COLOR and _shade(words):
+    if _shade(words):
         raise UsageError(f'{phrase!r} names no thing; give each one color, like "a red car"')
     for color, thing in _splits(typed, words):
         if thing and (shade := _shade(color)):
@@ -81,9 +84,11 @@ def _splits(typed: list[str], words: list[str]) -> Iterator[tuple[list[str], lis
 
 def _shade(words: list[str]) -> tuple[RGB, float] | None:
     """The color and its strength, if the words are just that."""
+    if len(words) > LONGEST_COLOR:
+        return None
     name = "".join(words)
-    # Without their #, words such as "bed" would be read as hex.
-    if not re.fullmatch("[a-f]*", name):
+    # Without their #, words such as "bed" or "b 52" would be read as hex.
+    if not re.fullmatch("[a-f]*" if len(words) == 1 else "[0-9a-f]*", name):
         with suppress(UsageError):
             color, strength = _EVERYDAY.get(name, (name, 1.0))
             return parse_color(color), strength

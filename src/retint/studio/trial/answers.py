@@ -68,5 +68,5 @@ class Answers:
             return None
         try:
             return _read(json.loads(line), place)
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise InputError(f"{place} is not a whole answer; mend or delete it") from error
