@@ -13,6 +13,8 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numpy.typing import NDArray
 
+from retint import __version__
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -46,6 +48,10 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             return self._load_overload(signature, context)
+
+    def _index_key(self, signature: object, codegen: object) -> object:
+        # Numba notices changes only in a loop's own file, not in those of the code that it calls.
+        return super()._index_key(signature, codegen), __version__
 
 
 def _compile(function: Function, **options: object) -> Function:

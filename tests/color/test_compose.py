@@ -43,6 +43,24 @@ def test_strips_leave_no_seams(monkeypatch):
     assert np.abs(composed(pictures.gray(), chroma).astype(int) - whole).max() <= 1
 
 
+@pytest.mark.parametrize("channels", [1, 2, 3, 4])
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_the_compiled_loop_gives_the_same_bits_as_numpy(monkeypatch, dtype, channels):
+    rng = np.random.default_rng(0)
+    pixels = rng.integers(0, np.iinfo(dtype).max, (301, 203, channels), dtype, endpoint=True)
+    chroma, guide = rng.normal(0, 40, (23, 31, 2)).astype(np.float32), lightness_of(pixels)
+    monkeypatch.setattr("retint.color.compose.WORTH_COMPILING", np.inf)
+    plain = compose(pixels, chroma, guide)
+    monkeypatch.setattr("retint.color.compose.WORTH_COMPILING", 0)
+    monkeypatch.delattr("retint.color.compose.render")
+    assert (compose(pixels.copy(), chroma, guide, reuse=True) == plain).all()
+
+
+def test_no_chroma_gives_back_every_deep_gray():
+    gray = np.arange(65536, dtype=np.uint16).reshape(256, 256)
+    assert (composed(gray, np.zeros((8, 8, 2))) == gray[..., None]).all()
+
+
 def test_no_chroma_gives_back_the_same_gray():
     assert (composed(pictures.gray(), np.zeros((8, 8, 2))) == pictures.gray()[..., None]).all()
 

@@ -1,17 +1,31 @@
 """Enlarges chroma along a picture's edges (after He and Sun's fast guided filter, 2015)."""
 
+from collections.abc import Iterable
 from itertools import pairwise
+from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from retint.color.lab import Floats
+from retint.color.lab import Floats, scaled
 from retint.color.pixels import Shape, resize
 
 STRIP_PIXELS, STRIP_ROWS = 65536, 64
 # Lightness that varies less than this within a window, in L*², is grain and not an edge.
 EDGE_VARIANCE = 9.0
 _WINDOW = np.ones((3, 3), np.uint8)
+
+
+class Band(NamedTuple):
+    """Rows of the maps (6, n, W) at full width.
+
+    Each row of a strip lies its share of the way from one of those `rows` to the next.
+    """
+
+    maps: Floats
+    rows: NDArray[np.intp]
+    shares: Floats
 
 
 class Enlarger:
@@ -35,33 +49,38 @@ class Enlarger:
             maps += [_blur(weight * term) / total for term in (slope, mean - slope * mean_light)]
         self._maps = np.stack(maps, dtype=np.float32)
 
-    def rows(self, lightness: Floats, top: int, height: int) -> tuple[Floats, Floats]:
-        """The a* and b* for a strip of `lightness` that starts at row `top` of `height`."""
-        count, width = lightness.shape
+    def band(self, top: int, shape: Shape, height: int) -> Band:
+        """What is needed for a strip of that shape, which starts at row `top` of `height`."""
+        count, width = shape
         maps, rows, columns = self._maps.shape
         source = ((np.arange(top, top + count) + 0.5) * rows / height - 0.5).clip(0, rows - 1)
-        first, last = int(source[0]), int(source[-1])
-        needed = self._maps[:, first : last + 2]
+        whole = source.astype(np.intp)
+        needed = self._maps[:, np.arange(whole[0], whole[-1] + 2).clip(max=rows - 1)]
         wide = cv2.resize(needed.reshape(-1, columns), (width, maps * needed.shape[1]))
-        wide = wide.reshape(maps, -1, 1, width)
-        between = np.empty((maps, count, width), np.float32)
-        starts = np.searchsorted(source, np.arange(first, last + 2)).tolist()
-        shares = (source % 1).astype(np.float32)[:, None]
-        for row, (start, stop) in enumerate(pairwise(starts)):
-            above, below = wide[:, row], wide[:, min(row + 1, wide.shape[1] - 1)]
-            np.multiply(below - above, shares[start:stop], out=between[:, start:stop])
+        shares = (source - whole).astype(np.float32)
+        return Band(np.asarray(wide).reshape(maps, -1, width), whole - whole[0], shares)
+
+    def rows(self, lightness: Floats, top: int, height: int) -> tuple[Floats, Floats]:
+        """The a* and b* for a strip of `lightness` that starts at row `top` of `height`."""
+        maps, rows, shares = self.band(top, lightness.shape, height)
+        between = np.empty((len(maps), *lightness.shape), np.float32)
+        for row, (start, stop) in enumerate(pairwise(rows.searchsorted(range(maps.shape[1])))):
+            above, below = maps[:, row, None], maps[:, row + 1, None]
+            np.multiply(below - above, shares[start:stop, None], out=between[:, start:stop])
             between[:, start:stop] += above
-        low, high, a, a_base, b, b_base = between
-        light = np.minimum(np.maximum(lightness, low, out=low), high, out=high)
-        for slope, base in ((a, a_base), (b, b_base)):
-            slope *= light
-            slope += base
-        return a, b
+        return follow(lightness, between)
 
 
-def strips(shape: Shape) -> list[slice]:
+def follow(lightness: Floats, maps: Iterable[Floats]) -> tuple[Floats, Floats]:
+    """The a* and b* that the six maps give a lightness: for planes, or in `fused` for one pixel."""
+    low, high, a_slope, a_base, b_slope, b_base = maps
+    light = np.minimum(np.maximum(lightness, low), high)
+    return scaled(light, a_slope, a_base), scaled(light, b_slope, b_base)
+
+
+def strips(shape: Shape, factor: int = 1) -> list[slice]:
     """Bands of rows small enough for the processor's cache, and large enough for NumPy."""
-    step = min(max(1, STRIP_PIXELS // shape[1]), STRIP_ROWS)
+    step = factor * min(max(1, STRIP_PIXELS // shape[1]), STRIP_ROWS)
     return [slice(top, top + step) for top in range(0, shape[0], step)]
 
 

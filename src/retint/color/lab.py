@@ -24,6 +24,20 @@ _XYZ_FROM_RGB = np.array(
 XYZ_FROM_RGB = (_XYZ_FROM_RGB / _XYZ_FROM_RGB.sum(axis=1, keepdims=True)).astype(np.float32)
 RGB_FROM_XYZ = np.linalg.inv(XYZ_FROM_RGB)
 KNEE = 6 / 29
+# Typed, or a compiled loop would work in double precision.
+_KNEE, _TOE_SLOPE, ENDLESS = np.array([KNEE, 3 * KNEE**2, np.inf], np.float32)
+
+
+def scaled(values: Floats, factor: Any, offset: Any) -> Floats:
+    """`values * factor + offset`, with one array less to make."""
+    result: Floats = values * factor
+    result += offset
+    return result
+
+
+def clip(values: Floats, low: np.float32, high: np.float32) -> Floats:
+    """A function, so that `fused` can give it a meaning for single numbers."""
+    return values.clip(low, high)
 
 
 def linearize(encoded: ArrayLike) -> Floats:
@@ -48,13 +62,13 @@ def compress(linear: Floats) -> Floats:
 
 def expand(compressed: Floats) -> Floats:
     """The inverse of `compress`, written without branches because every output pixel passes."""
-    upper = compressed.clip(KNEE, np.inf)
+    upper = clip(compressed, _KNEE, ENDLESS)
     toe = compressed - upper
-    toe *= 3 * KNEE**2
+    toe *= _TOE_SLOPE
     cube = upper * upper
     cube *= upper
     toe += cube
-    return np.asarray(toe)
+    return toe
 
 
 def luminance_to_lightness(luminance: Floats) -> Floats:

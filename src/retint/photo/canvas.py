@@ -33,9 +33,9 @@ class Canvas:
     def chroma(self, guidance: Guidance) -> Floats:
         return checked_chroma(self._painter(guidance), self.method)
 
-    def variants(self, settings: Settings) -> Iterator[Floats]:
-        """The final chroma of each variant that `settings` ask for."""
-        guidance = settings.guidance(self.pixels)
+    def variants(self, settings: Settings, guidance: Guidance | None = None) -> Iterator[Floats]:
+        """The final chroma of each variant. `guidance` is that of `settings`, if it is at hand."""
+        guidance = guidance or settings.guidance(self.pixels)
         for variant in range(settings.variants):
             yield settings.saturation * self.chroma(replace(guidance, variant=variant))
 

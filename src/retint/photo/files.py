@@ -57,10 +57,11 @@ def colorize_page(
     """Write one page's files. Raises `AlreadyColorError` before writing any."""
     still = file.read(targets.page)
     canvas = Canvas(still.pixels, settings.method, recolor=recolor)
+    guidance = settings.guidance(still.pixels)
     if targets.uncertainty:
-        tint = canvas.uncertainty_tint(settings.guidance(still.pixels))
+        tint = canvas.uncertainty_tint(guidance)
         write_still(targets.uncertainty, canvas.compose(tint), still.metadata, provenance)
-    for target, chroma in zip(targets.results, canvas.variants(settings), strict=True):
+    for target, chroma in zip(targets.results, canvas.variants(settings, guidance), strict=True):
         comparison = targets.comparison if target == targets.results[0] else None
         result = canvas.compose(chroma, last=target == targets.results[-1] and not comparison)
         write_still(target, result, still.metadata, provenance)
