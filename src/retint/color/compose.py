@@ -1,14 +1,12 @@
 """Joins a picture's own lightness with a method's chroma, at full size."""
 
-from concurrent.futures import ThreadPoolExecutor
-
-import cv2
 import numpy as np
 
 from retint.color.enlarge import Enlarger, strips
 from retint.color.gamut import encoding_table, render
 from retint.color.lab import Floats
 from retint.color.pixels import Pixels, has_alpha, lightness_of, resize
+from retint.parallel import spread
 
 # Loading the compiled loop takes about as long as it saves on this many pixels, so a process turns
 # to it once it has composed that many, in pictures large enough for composing to matter.
@@ -42,8 +40,7 @@ def compose(pixels: Pixels, chroma: Floats, guide: Floats, *, reuse: bool = Fals
         if has_alpha(pixels):
             result[strip, :, 3] = pixels[strip, :, -1]
 
-    with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
-        list(pool.map(fill, strips(shape, 4 if is_fused else 1)))
+    spread(fill, strips(shape, 4 if is_fused else 1))
     return result
 
 

@@ -58,7 +58,7 @@ class Enlarger:
         needed = self._maps[:, np.arange(whole[0], whole[-1] + 2).clip(max=rows - 1)]
         wide = cv2.resize(needed.reshape(-1, columns), (width, maps * needed.shape[1]))
         shares = (source - whole).astype(np.float32)
-        return Band(np.asarray(wide).reshape(maps, -1, width), whole - whole[0], shares)
+        return Band(np.asarray(wide, np.float32).reshape(maps, -1, width), whole - whole[0], shares)
 
     def rows(self, lightness: Floats, top: int, height: int) -> tuple[Floats, Floats]:
         """The a* and b* for a strip of `lightness` that starts at row `top` of `height`."""

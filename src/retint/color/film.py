@@ -3,12 +3,13 @@
 from enum import StrEnum
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from retint.color.lab import (
     XYZ_FROM_RGB,
     Floats,
     encode,
+    gray_of,
     linear_light,
     linearize,
     luminance_to_lightness,
@@ -38,3 +39,8 @@ def expose(rgb: ArrayLike, film: Film) -> Floats:
     if film is Film.LUMA:
         return luminance_to_lightness(linearize(encode(linear) @ _BT601))
     return luminance_to_lightness(linear @ _SENSITIVITY[film])
+
+
+def gray_picture(rgb: ArrayLike, film: Film) -> NDArray[np.uint8]:
+    """The 8-bit picture (H, W) that `film` would have made."""
+    return (gray_of(expose(rgb, film)) * 255 + 0.5).astype(np.uint8)

@@ -23,6 +23,9 @@ _XYZ_FROM_RGB = np.array(
 # Rows sum to one, so that XYZ is relative to white and gray has exactly no chroma.
 XYZ_FROM_RGB = (_XYZ_FROM_RGB / _XYZ_FROM_RGB.sum(axis=1, keepdims=True)).astype(np.float32)
 RGB_FROM_XYZ = np.linalg.inv(XYZ_FROM_RGB)
+_LAB_FROM_ROOTS = np.array([[0, 116, 0, -16], [500, -500, 0, 0], [0, 200, -200, 0]], np.float32)
+# This many at a time stay in the processor's cache.
+_CACHED_COLORS = 16384
 KNEE = 6 / 29
 # Typed, or a compiled loop would work in double precision.
 _KNEE, _TOE_SLOPE, ENDLESS = np.array([KNEE, 3 * KNEE**2, np.inf], np.float32)
@@ -79,14 +82,23 @@ def lightness_to_luminance(lightness: Floats) -> Floats:
     return expand((lightness + 16) / 116)
 
 
+def gray_of(lightness: Floats) -> Floats:
+    """The sRGB gray, in 0..1, of that lightness."""
+    return encode(lightness_to_luminance(lightness))
+
+
 def rgb_to_lab(rgb: ArrayLike) -> Floats:
     """Convert (..., 3) sRGB, as uint8, uint16 or floats in 0..1, to Lab."""
-    x, y, z = np.moveaxis(compress(mix(linear_light(rgb), XYZ_FROM_RGB)), -1, 0)
-    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=-1)
+    colors = np.reshape(rgb, (-1, 3))
+    lab = np.empty(colors.shape, np.float32)
+    for start in range(0, len(colors), _CACHED_COLORS):
+        some = slice(start, start + _CACHED_COLORS)
+        lab[some] = mix(compress(mix(linear_light(colors[some]), XYZ_FROM_RGB)), _LAB_FROM_ROOTS)
+    return lab.reshape(np.shape(rgb))
 
 
 def mix(colors: Floats, matrix: Floats) -> Floats:
-    """`colors @ matrix.T`, several times faster than BLAS for three channels."""
+    """`colors @ matrix.T`, plus any fourth column. Several times faster than BLAS."""
     mixed = cv2.transform(colors.reshape(1, -1, 3), matrix) if colors.size else colors
     return np.asarray(mixed, np.float32).reshape(*colors.shape[:-1], len(matrix))
 

@@ -18,6 +18,8 @@ from retint.color.lab import XYZ_FROM_RGB, Floats, linear_light, luminance_to_li
 Pixels = NDArray[Any]
 Shape = Sequence[int]
 
+ASPECT_TOLERANCE = 0.03
+
 
 def has_alpha(pixels: Pixels) -> bool:
     return pixels.shape[2] in (2, 4)
@@ -25,6 +27,17 @@ def has_alpha(pixels: Pixels) -> bool:
 
 def without_alpha(pixels: Pixels) -> Pixels:
     return pixels[..., : pixels.shape[2] - has_alpha(pixels)]
+
+
+def on_white(pixels: Pixels) -> Pixels:
+    """Without alpha, and with transparent parts shown on white. The type stays."""
+    if not has_alpha(pixels):
+        return pixels
+    colors, top = np.ascontiguousarray(without_alpha(pixels)), white(pixels)
+    if pixels[..., -1].min() == top:
+        return colors
+    cover = cv2.merge([pixels[..., -1]] * colors.shape[2])
+    return top - cv2.multiply(top - colors, cover, scale=1 / top).reshape(colors.shape)
 
 
 def as_rgb(pixels: Pixels) -> Pixels:
@@ -64,6 +77,10 @@ def fitted(shape: Shape, area: float) -> tuple[int, int]:
     return max(1, round(shape[0] * scale)), max(1, round(shape[1] * scale))
 
 
+def same_aspect(one: Shape, other: Shape) -> bool:
+    return abs(one[0] * other[1] / (one[1] * other[0]) - 1) < ASPECT_TOLERANCE
+
+
 def resize(array: Pixels, shape: Shape) -> Pixels:
     """Resample the first two axes: by area when shrinking, else linearly."""
     rows, columns = shape[:2]
@@ -83,7 +100,4 @@ def reduce(pixels: Pixels, area: float) -> Pixels:
         while all(n % 2 == 0 and n >= 2 * m for n, m in zip(pixels.shape, shape, strict=False)):
             pixels = resize(pixels, (pixels.shape[0] // 2, pixels.shape[1] // 2))
         pixels = resize(pixels, shape)
-    if not has_alpha(pixels):
-        return pixels
-    values = pixels.astype(np.float32) / white(pixels)
-    return np.asarray(1 + (values[..., :-1] - 1) * values[..., -1:])
+    return on_white(pixels.astype(np.float32) / white(pixels)) if has_alpha(pixels) else pixels

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pyvips
 
-from retint.color.pixels import Pixels, has_alpha, to_bytes
+from retint.color.pixels import Pixels, on_white, to_bytes
 from retint.errors import InputError
 from retint.media import formats
 from retint.media.files import atomic
@@ -27,9 +27,7 @@ def write_still(path: Path, pixels: Pixels, metadata: Metadata, provenance: Prov
         raise InputError(f"{kind.name} holds at most {kind.longest_side} pixels a side")
     if kind.bits == 8:
         pixels = to_bytes(pixels)
-    image = to_image(pixels)
-    if has_alpha(pixels) and not kind.alpha:
-        image = image.flatten(background=255)
+    image = to_image(pixels if kind.alpha else on_white(pixels))
     options = {**kind.options, "profile": "srgb"}
     if kind is formats.TIFF:
         options["bigtiff"] = pixels.nbytes > _LARGEST_CLASSIC_TIFF

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from retint.color.lab import XYZ_FROM_RGB, Floats, compress, linear_light
+from retint.color.lab import Floats, rgb_to_lab
 from retint.color.pixels import Pixels
 
 CHROMA_BIN = 8
 _AXIS = np.arange(-128, 128, dtype=np.float32)
-_LAB_FROM_ROOTS = np.array([[0, 116, 0, -16], [500, -500, 0, 0], [0, 200, -200, 0]], np.float32)
-_STRIP_ROWS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,22 +27,12 @@ class Picture:
 
     @classmethod
     def of(cls, rgb: Pixels) -> "Picture":
-        lab, values = _lab(rgb), rgb.astype(np.float32)
+        lab, values = rgb_to_lab(rgb), rgb.astype(np.float32)
         return cls(rgb, lab, values, ssim_window(values), _chroma_bins(lab))
 
 
 def ssim_window(values: Floats) -> Floats:
     return np.asarray(cv2.GaussianBlur(values, (11, 11), 1.5))
-
-
-def _lab(rgb: Pixels) -> Floats:
-    """`rgb_to_lab` for bytes, several times faster: in strips that stay in the cache."""
-    lab = np.empty(rgb.shape, np.float32)
-    for top in range(0, len(rgb), _STRIP_ROWS):
-        strip = slice(top, top + _STRIP_ROWS)
-        xyz = np.asarray(cv2.transform(linear_light(rgb[strip]), XYZ_FROM_RGB), np.float32)
-        cv2.transform(compress(xyz), _LAB_FROM_ROOTS, dst=lab[strip])
-    return lab
 
 
 def _chroma_bins(lab: Floats) -> Floats:

@@ -1,13 +1,12 @@
 """Geodesic distances from up to 32 labels at once, and the blending of colors by them."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from numpy.typing import NDArray
 
 from retint.color.lab import Floats
 from retint.compiled import vectorized
 from retint.methods.strokes.lanes import DISTANCE_LANES, relax
+from retint.parallel import cores, spread
 
 Distances = NDArray[np.uint16]
 
@@ -44,9 +43,8 @@ def blend(distances: Distances, colors: Floats) -> Floats:
     table[: len(colors)] = colors
     flat = distances.reshape(-1, DISTANCE_LANES)
     chroma = np.empty((len(flat), 2), np.float32)
-    with ThreadPoolExecutor(2) as pool:
-        halves = np.array_split(flat, 2), np.array_split(chroma, 2)
-        list(pool.map(lambda part, out: _blend(part, table, len(colors), out), *halves))
+    parts = zip(np.array_split(flat, cores()), np.array_split(chroma, cores()), strict=True)
+    spread(lambda part: _blend(part[0], table, len(colors), part[1]), parts)
     return chroma.reshape(*distances.shape[:2], 2)
 
 

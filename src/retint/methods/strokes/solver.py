@@ -7,8 +7,6 @@ single precision stays accurate however faint the link between a region and its 
 A front's row holds a pixel's held values times their weight, that weight, then its other weights.
 """
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from retint.color.lab import Floats
@@ -26,6 +24,7 @@ from retint.methods.strokes.dissection import (
     plan,
 )
 from retint.methods.strokes.lanes import FLOAT_LANES, add_product, add_product_by_four
+from retint.parallel import spread
 
 # Every entry starts at this, so that no pivot is zero and no product is a slow subnormal.
 FAINTEST = 1e-17
@@ -50,13 +49,12 @@ def solve(weights: Floats, held: Floats, hold: Floats) -> Floats:
     work, kept = _aligned(front_floats), _aligned(kept_floats)
     work[0] = 1
     middle = int(boxes[0, SECOND]) or 1
-    starts, stops = (1, middle), (middle, count)
+    halves = (1, middle), (middle, count)
     shared = boxes, height, width, values, kept
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda i, j: _eliminate(i, j, *shared, links, work), starts, stops))
-        _eliminate(0, 1, *shared, links, work)
-        _substitute(0, 1, *shared)
-        list(pool.map(lambda i, j: _substitute(i, j, *shared), starts, stops))
+    spread(lambda half: _eliminate(half[0], half[1], *shared, links, work), halves)
+    _eliminate(0, 1, *shared, links, work)
+    _substitute(0, 1, *shared)
+    spread(lambda half: _substitute(half[0], half[1], *shared), halves)
     return values.reshape(held.shape)
 
 
