@@ -8,6 +8,8 @@ from skimage.color import deltaE_ciede2000
 
 import retint
 from retint.color.difference import psnr
+from retint.guidance.marks import Marks
+from retint.methods.builtin.observations import observe
 
 GRAY = pictures.gray(side=512)
 FACE, SUIT, BACKDROP = np.s_[100:150, 200:250], np.s_[330:400, 40:110], np.s_[20:90, 310:345]
@@ -88,3 +90,11 @@ def test_the_likeliest_color_of_a_cheek_is_skin(session):
     assert odds == sorted(odds, reverse=True)
     assert 0.5 < odds[0] < sum(odds) <= 1.0001
     assert 30 < hue(pictures.lab(np.uint8([[choices[0].color]]))[0, 0]) < 75
+
+
+def test_a_dab_of_paint_counts_once_wherever_it_falls():
+    maps = np.zeros((64, 64, 1), np.float32)
+    dab = np.mgrid[:6, :6].reshape(2, -1).T + 0.5
+    for corner in np.random.default_rng(0).integers(0, 250, (50, 2)):
+        marks = Marks.at((corner + dab) / 256, np.tile([50, 30, 10], (36, 1)))
+        assert len(observe(marks, maps)[0]) == 1

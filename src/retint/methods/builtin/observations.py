@@ -1,13 +1,14 @@
 """Pools any number of marks into the few hundred observations that one solve can take."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from retint.color.lab import Floats
 from retint.guidance.marks import Marks
 
 MOST_OBSERVATIONS = 400
-# Marks whose chroma falls in different bins of this width are kept apart.
-COLOR_BIN = 12
+# Marks that share a block of this many cells, and a bin of this much chroma, are pooled.
+BLOCK, COLOR_BIN = 2.0, 12.0
 
 
 def observe(marks: Marks, maps: Floats) -> tuple[Floats, Floats, Floats]:
@@ -16,27 +17,35 @@ def observe(marks: Marks, maps: Floats) -> tuple[Floats, Floats, Floats]:
     Neighboring marks of one color form a group, which is observed at its most central member.
     """
     rows, columns, _ = maps.shape
-    places = marks.xy * np.array([columns, rows], np.float32)
-    block, width = 2.0, float(COLOR_BIN)
+    places, chroma = marks.xy * np.array([columns, rows], np.float32), marks.lab[:, 1:]
+    block, width = BLOCK, COLOR_BIN
     while True:
-        x, y = (places // block).astype(np.int64).T
-        a, b = np.round(marks.lab[:, 1:] / width).astype(np.int64).T + 128
-        _, groups, sizes = np.unique(
-            x << 32 | y << 16 | a << 8 | b, return_inverse=True, return_counts=True
-        )
+        pieces = _groups(places / block, chroma / width)
+        # A dab that the grid has cut up would count several times, once for each edge that it
+        # overlaps. A second grid, half a block along, joins its pieces.
+        joined = _groups(_means(places, pieces) / block + 0.5, _means(chroma, pieces) / width)
+        groups = joined[pieces]
+        sizes = np.bincount(groups)
         if len(sizes) <= MOST_OBSERVATIONS:
             break
         growth = max(1.2, (len(sizes) / MOST_OBSERVATIONS) ** 0.4)
         block, width = block * growth, width * growth**0.5
-
-    def mean(values: Floats) -> Floats:
-        sums = [np.bincount(groups, column) for column in values.T]
-        return np.asarray(np.stack(sums, axis=1) / sizes[:, None], np.float32)
-
-    off_center = np.square(places - mean(places)[groups]).sum(axis=1)
+    off_center = np.square(places - _means(places, groups)[groups]).sum(axis=1)
     central = np.lexsort((off_center, groups))[np.cumsum(sizes) - sizes]
-    trust = mean(marks.trust[:, None])[:, 0].clip(1e-3)
-    return mean(marks.lab[:, 1:]), _bilinear(maps, places[central] - 0.5), trust
+    trust = _means(marks.trust[:, None], groups)[:, 0].clip(1e-3)
+    return _means(chroma, groups), _bilinear(maps, places[central] - 0.5), trust
+
+
+def _groups(places: Floats, chroma: Floats) -> NDArray[np.intp]:
+    """Number the points by the unit square of place and of chroma that they fall in."""
+    x, y = places.astype(np.int64).T
+    a, b = np.round(chroma).astype(np.int64).T + 128
+    return np.unique(x << 32 | y << 16 | a << 8 | b, return_inverse=True)[1]
+
+
+def _means(values: Floats, groups: NDArray[np.intp]) -> Floats:
+    sums = np.stack([np.bincount(groups, column) for column in values.T], axis=1)
+    return np.asarray(sums / np.bincount(groups)[:, None], np.float32)
 
 
 def _bilinear(maps: Floats, places: Floats) -> Floats:
