@@ -3,6 +3,7 @@ import itertools
 import json
 import os
 import pickle
+import shutil
 import tarfile
 
 import numpy as np
@@ -13,6 +14,7 @@ from skimage import color
 
 import retint
 from retint.errors import InputError, UsageError
+from retint.methods.stored import open_model
 from retint.train import loop, run
 from retint.train.colorizers import COLORIZERS, Batch
 from retint.train.objectives import Classification
@@ -110,6 +112,13 @@ def test_fine_tuning_starts_from_the_shipped_model_and_takes_hints(tmp_path):
     gray, hints = pictures.gray("coffee"), [(30, 30, "teal")]
     tuned = retint.colorize(gray, method=tmp_path / "run", hints=hints)
     assert np.abs(tuned.astype(int) - retint.colorize(gray, hints=hints)).mean() < 0.5
+
+    # A run reads skin with its own head, which a later release cannot change.
+    with np.load(tmp_path / "run" / "skin.npz") as head:
+        all_skin = dict(head, second_bias=head["second_bias"] + 1000)
+    copy = shutil.copytree(tmp_path / "run", tmp_path / "copy")
+    np.savez(copy / "skin.npz", **all_skin)
+    assert open_model(copy).scene(gray / np.float32(2.55)).skin.min() == 1
 
 
 @pytest.mark.parametrize(

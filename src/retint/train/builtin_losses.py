@@ -8,9 +8,11 @@ from torch.nn import functional
 
 from retint.methods.builtin import spread
 
-MOST_HINTS = 120
+# Sets of hints for each picture, and the range of their size. A few hints say little about the
+# descriptors, so those trials are repeated.
+HINT_TRIALS = ((3, (1, 5)), (3, (5, 25)), (1, (30, 130)))
 SCORED_CELLS = 512
-STROKE_SHARE = 0.25
+STROKE_SHARE = 0.2
 THING_SEEDS = 24
 
 
@@ -62,21 +64,33 @@ def mixture_loss(mixture: Tensor, truth: Tensor) -> Tensor:
     return -(log_weights - distances - 2 * deviations.log()).logsumexp(1).mean()
 
 
-def hint_loss(mean: Tensor, descriptors: Tensor, truth: Tensor, hints: int) -> Tensor:
-    """The error left after `hints` true-color points, scattered or strung into strokes."""
+def hint_loss(mean: Tensor, descriptors: Tensor, truth: Tensor) -> Tensor:
+    """The error left after true-color hints, in each of `HINT_TRIALS`."""
     count = len(mean)
-    places = torch.cat([_hint_places(count, hints), torch.rand(count, SCORED_CELLS, 2) * 2 - 1], 1)
+    trials = [(sets, _log_uniform(*hints)) for sets, hints in HINT_TRIALS]
+    places = [_hint_places(count * sets, hints).reshape(count, -1, 2) for sets, hints in trials]
+    places.append(torch.rand(count, SCORED_CELLS, 2) * 2 - 1)
     maps = torch.cat([truth - mean, descriptors[:, : spread.THING.start]], dim=1)
-    sampled = functional.grid_sample(maps, places[:, None], "bilinear", "border", False)
-    hinted, cells = sampled[:, :, 0].mT.tensor_split([hints], dim=1)
-    (surprise, hinted), (error, cells) = (part.tensor_split([2], dim=2) for part in (hinted, cells))
-    trust = torch.ones(count, hints, 1)
+    grid = torch.cat(places, dim=1)[:, None]
+    sampled = functional.grid_sample(maps, grid, "bilinear", "border", False)
+    sizes = [part.shape[1] for part in places]
+    *hinted, cells = torch.split(sampled.movedim(1, -1).contiguous(), sizes, dim=2)
+    errors = [
+        _error_after(points.reshape(count, sets, hints, -1), cells)
+        for points, (sets, hints) in zip(hinted, trials, strict=True)
+    ]
+    return torch.stack(errors).mean()
+
+
+def _error_after(hinted: Tensor, cells: Tensor) -> Tensor:
+    """Points are (pictures, sets, N, C): the mean's error, then the descriptor."""
+    (surprise, hinted), (error, cells) = (part.tensor_split([2], -1) for part in (hinted, cells))
+    trust, identity = torch.ones_like(surprise[..., :1]), torch.eye(hinted.shape[2])
     cast = spread.light_change(hinted, surprise, trust)
     remainder = surprise - hinted[..., spread.CAST_GAIN] * cast
-    change = spread.interpolate(
-        cells, hinted, remainder, trust, torch.eye(hints), torch.linalg.solve
-    )
-    return log_error(cells[..., spread.CAST_GAIN] * cast + change, error)
+    weights = spread.fit(hinted, remainder, trust, identity, torch.linalg.solve)
+    change = cells[..., spread.CAST_GAIN] * cast + spread.regress(cells, hinted, weights)
+    return log_error(change.flatten(0, 1), error.expand_as(change).flatten(0, 1))
 
 
 def thing_loss(descriptors: Tensor, truth: Tensor) -> Tensor:
@@ -96,8 +110,8 @@ def thing_loss(descriptors: Tensor, truth: Tensor) -> Tensor:
     return torch.mean(errors.mean(1) * standing_out[seeds])
 
 
-def random_hint_count() -> int:
-    return int(math.exp(torch.rand(()).item() * math.log(MOST_HINTS)))
+def _log_uniform(least: int, most: int) -> int:
+    return round(least * math.pow(most / least, torch.rand(()).item()))
 
 
 def _hint_places(count: int, hints: int) -> Tensor:

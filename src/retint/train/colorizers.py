@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from retint.methods.builtin.skin import CELLS_PER_PATCH, skin_probability
+from retint.methods.builtin.skin import CELLS_PER_PATCH, skin_probability, skin_weights
 from retint.train import builtin_losses
 from retint.train.decoder import Decoded, Decoder
 from retint.train.objectives import OBJECTIVES, Classification
@@ -112,14 +112,13 @@ class BuiltinColorizer(Colorizer):
         decoded = self.decode(batch.gray, batch.tokens)
         mean, truth = self.chroma(decoded.raw), batch.chroma
         bold, skin = mean.detach() + decoded.boldness, _skin(batch)
-        hints = builtin_losses.random_hint_count()
         return (
             self.objective.loss(decoded.raw, batch.target_gray, self.truth(batch))
             + 0.5 * builtin_losses.boldness_loss(bold, truth, skin)
             + 0.7 * builtin_losses.skin_loss(bold, truth, skin)
             + 0.15 * builtin_losses.blotch_loss(bold, truth)
             + 0.3 * builtin_losses.mixture_loss(decoded.mixture, truth)
-            + builtin_losses.hint_loss(mean, decoded.descriptors, truth, hints)
+            + 3 * builtin_losses.hint_loss(mean, decoded.descriptors, truth)
             + 3 * builtin_losses.thing_loss(decoded.descriptors, truth)
         )
 
@@ -138,7 +137,7 @@ def _skin(batch: Batch) -> Tensor:
     """The probability of skin (N, 1, H, W), as the skin head reads it off the tokens."""
     count, _, rows, columns = batch.chroma.shape
     features = batch.tokens[:, 1:].reshape(-1, columns // CELLS_PER_PATCH, batch.tokens.shape[2])
-    skin = torch.as_tensor(skin_probability(features.cpu().numpy()))
+    skin = torch.as_tensor(skin_probability(features.cpu().numpy(), skin_weights()))
     return skin.reshape(count, 1, rows, columns)
 
 

@@ -100,7 +100,7 @@ class Anchor:
             Belief.of(tint, key.look, CERTAIN + LOST * (1 - trust) ** 2),
             key.small_look,
             whole.features,
-            Example(whole.features[decided], whole.looks[decided], whole.chroma[decided]),
+            whole[decided],
         )
 
     @classmethod

@@ -10,12 +10,13 @@ from functools import cached_property
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import Marks
 from retint.methods.builtin.patches import ramp, refine, unit_features
-from retint.methods.builtin.people import BODY, classify
+from retint.methods.builtin.people import BODY
 from retint.methods.builtin.scene import Scene
 
 # The cosine of two patches' features at which a match starts to count, and counts fully.
@@ -45,12 +46,14 @@ class Example:
     """A color picture, ready to match: N patches of C cells each.
 
     `features` (N, F) have unit length, `looks` (N, C, 3) are the cells' scaled lightness and
-    expected chroma, and `chroma` (N, C, 2) is their real one.
+    expected chroma, and `chroma` (N, C, 2) is their real one. `body` (N, 1) is the probability of
+    skin or hair.
     """
 
     features: Floats
     looks: Floats
     chroma: Floats
+    body: Floats
 
     @classmethod
     def of(cls, scene: Scene, chroma: Floats) -> "Example":
@@ -61,6 +64,12 @@ class Example:
             unit_features(scene.features),
             _by_patch(looks, scene),
             _by_patch(resize(chroma, scene.mean.shape), scene),
+            scene.people[..., BODY].reshape(-1, 1),
+        )
+
+    def __getitem__(self, chosen: NDArray[np.bool_]) -> "Example":
+        return Example(
+            *(part[chosen] for part in (self.features, self.looks, self.chroma, self.body))
         )
 
     @cached_property
@@ -71,7 +80,7 @@ class Example:
         little but the leading components of their mean features.
         """
         broad = unit_features(_kin(self.features) @ self.features[:, :BROAD_FEATURES])
-        body = ramp(classify(self.features)[:, [BODY]], 0.6, 0.9)
+        body = ramp(self.body, 0.6, 0.9)
         parts = (self.features, 1 - BROAD_SHARE), (broad, BROAD_SHARE), (body, KINSHIP)
         return np.hstack([part * share**0.5 for part, share in parts])
 

@@ -15,9 +15,10 @@ from retint.methods.builtin.matching import Example, matched_area, matched_marks
 from retint.methods.builtin.mixture import Mixture
 from retint.methods.builtin.overall import overall_marks
 from retint.methods.builtin.palette import with_palette
+from retint.methods.builtin.people import classify
 from retint.methods.builtin.recent import Recent
 from retint.methods.builtin.scene import Scene
-from retint.methods.builtin.skin import skin_probability
+from retint.methods.builtin.skin import skin_probability, skin_weights
 from retint.methods.builtin.variants import variant
 from retint.methods.contract import Description, Guidance, Kind, Method
 from retint.methods.runtime import Network
@@ -39,6 +40,7 @@ class Builtin(Method):
             trained=True,
             year=2027,
         )
+        self._folder = folder
         self._encoder = Encoder(folder)
         self._decoder = Network(folder / "decoder.onnx")
         self._examples = Recent[Example](KEPT_REFERENCES)
@@ -54,9 +56,12 @@ class Builtin(Method):
             for output in self._decoder(gray=gray[None, None], tokens=encoded[None])
         )
         features = encoded[1:].reshape(rows, columns, -1)
-        skin = skin_probability(features)
+        skin = skin_probability(features, skin_weights(self._folder))
+        people = classify(features, self._folder)
         bold = calibrated(mean + boldness, skin, seen)
-        return Scene(lightness, features, skin, mean, bold, descriptors, Mixture.of(mixture))
+        return Scene(
+            lightness, features, skin, people, mean, bold, descriptors, Mixture.of(mixture)
+        )
 
     def example(self, reference: Floats) -> Example:
         """A Lab picture (H, W, 3), analyzed for matching once however often it is given."""

@@ -12,7 +12,7 @@ from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import Marks
 from retint.methods.builtin.matching import cell_centers
-from retint.methods.builtin.people import BODY, classify
+from retint.methods.builtin.people import BODY
 from retint.methods.builtin.scene import Scene
 
 BIN = 5
@@ -46,7 +46,7 @@ def overall_marks(scene: Scene, references: Sequence[Floats]) -> Marks:
     for _ in range(ROUNDS):
         factors = (wanted / (odds.T @ (1 / (odds @ factors)) / len(odds))) ** INSISTENCE
     chroma = (odds * factors) @ colors / (odds @ factors)[:, None]
-    body = classify(scene.features)[..., BODY].reshape(-1, 1)
+    body = scene.people[..., BODY].reshape(-1, 1)
     expected = resize(scene.mean, scene.features.shape).reshape(-1, 2)
     chroma += (1 - SKIN_FOLLOWS) * body * (expected - chroma)
     lightness = resize(scene.lightness, mixture.weights.shape)[::2, ::2].ravel()

@@ -37,7 +37,7 @@ VARIETY = 6.0
 def with_palette(scene: Scene, palette: Sequence[RGB], rng: np.random.Generator | None) -> Floats:
     """The automatic chroma with its free choices redrawn. `rng` deals the colors another way."""
     grid = scene.features.shape[:2]
-    kinds = people.classify(scene.features).reshape(-1, 3)
+    kinds = scene.people.reshape(-1, 3)
     lightness, alike = resize(scene.lightness, grid).ravel(), _likeness(scene, kinds)
     objects = _objects(alike)
     freedom = (

@@ -1,6 +1,7 @@
 """Finds skin and clothes, by one linear layer on the encoder's features (tools/fit_people.py)."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -12,9 +13,12 @@ LAYER = WEIGHTS / "people.npy"
 OTHER, BODY, CLOTHES = range(3)
 
 
-def classify(features: Floats) -> Floats:
-    """The probabilities (..., 3) of OTHER, BODY and CLOTHES for patches' features (..., F)."""
-    scores = layer_inputs(features) @ _layer()
+def classify(features: Floats, folder: Path = WEIGHTS) -> Floats:
+    """The probabilities (..., 3) of OTHER, BODY and CLOTHES for patches' features (..., F).
+
+    They come from the encoder in `folder`.
+    """
+    scores = layer_inputs(features) @ _layer(folder)
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
@@ -26,5 +30,5 @@ def layer_inputs(features: Floats) -> Floats:
 
 
 @cache
-def _layer() -> Floats:
-    return np.asarray(np.load(LAYER))
+def _layer(folder: Path) -> Floats:
+    return np.asarray(np.load(folder / LAYER.name))

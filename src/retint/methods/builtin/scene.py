@@ -16,21 +16,23 @@ from retint.methods.builtin.observations import observe
 SURPRISING = (8.0, 28.0)
 # The log odds over which a cell comes to count as part of a marked thing.
 INSIDE = (-2.5, 0.0)
+PAIRS_AT_ONCE = 65536
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
     """Maps with channels last, for a grid of h × w encoder patches.
 
-    `lightness` is the picture as given. `features` (h, w, FEATURES) are the encoder's, and `skin`
-    (4h, 4w) is the probability read off them. `mean` and `bold` (4h, 4w, 2) are the expected chroma
-    and the automatic result. `descriptors` (4h, 4w, C) say which cells share a color; `spread.py`
-    lays them out.
+    `lightness` is the picture as given. `features` (h, w, FEATURES) are the encoder's; `skin`
+    (4h, 4w) and `people` (h, w, 3) are the probabilities that the two heads read off them. `mean`
+    and `bold` (4h, 4w, 2) are the expected chroma and the automatic result. `descriptors`
+    (4h, 4w, C) say which cells share a color; `spread.py` lays them out.
     """
 
     lightness: Floats
     features: Floats
     skin: Floats
+    people: Floats
     mean: Floats
     bold: Floats
     descriptors: Floats
@@ -51,32 +53,37 @@ class Scene:
         far from it is a choice about one thing, and stays inside that thing.
         """
         chroma, seen, trust = observe(marks, np.concatenate([self.mean, self.descriptors], axis=-1))
-        cells = self.descriptors.reshape(-1, spread.DESCRIPTOR_CHANNELS)
         hinted, surprise, trust = seen[:, 2:], chroma - seen[:, :2], trust[:, None]
         cast = spread.light_change(hinted, surprise, trust)
         remainder = surprise - hinted[:, spread.CAST_GAIN] * cast
         choice = _ramp(np.hypot(*surprise.T), *SURPRISING)[:, None]
         values = np.hstack([remainder * (1 - choice), remainder * choice, np.ones_like(choice)])
         identity = np.eye(len(trust), dtype=np.float32)
-        spreads = spread.interpolate(cells, hinted, values, trust, identity, np.linalg.solve)
+        weights = spread.fit(hinted, values, trust, identity, np.linalg.solve)
+        spreads = np.concatenate([spread.regress(b, hinted, weights) for b in self._bands(hinted)])
         corrected, chosen, reached = np.hsplit(spreads, [2, 4])
         shape = (*self.mean.shape[:2], -1)
         inside = self.things(marks, hinted).reshape(-1, 1)
         return (
-            (cells[:, spread.CAST_GAIN] * cast).reshape(shape),
+            self.descriptors[..., spread.CAST_GAIN] * cast,
             (corrected + inside * chosen).reshape(shape),
             (inside * reached.clip(0, 1)).reshape(shape),
         )
 
     def things(self, marks: Marks, hinted: Floats) -> Floats:
         """How far each cell (4h, 4w) belongs to a thing under `marks`, which `hinted` describe."""
-        odds = spread.same_thing(self.descriptors.reshape(-1, hinted.shape[1]), hinted).max(axis=1)
+        odds = np.concatenate([spread.same_thing(hinted, b).max(0) for b in self._bands(hinted)])
         return _touching(_ramp(odds, *INSIDE).reshape(self.mean.shape[:2]), marks)
 
     def uncertainty(self, marks: Marks = NO_MARKS) -> Floats:
         """The expected error of the chroma (4h, 4w), in ab units."""
         error = resize(self.mixture.deviation(), self.mean.shape)
         return error * (1 - self.follow(marks)[2][..., 0]) if len(marks) else error
+
+    def _bands(self, hinted: Floats) -> list[Floats]:
+        """The cells' descriptors, in runs whose pairs with `hinted` fit the processor's cache."""
+        cells = self.descriptors.reshape(-1, spread.DESCRIPTOR_CHANNELS)
+        return np.array_split(cells, 1 + len(cells) * len(hinted) // PAIRS_AT_ONCE)
 
 
 def _touching(alike: Floats, marks: Marks) -> Floats:

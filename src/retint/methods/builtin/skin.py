@@ -5,6 +5,7 @@ The encoder sees only gray, so a mask never selects pixels by their color.
 
 from collections.abc import Mapping
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
@@ -16,14 +17,14 @@ CELLS_PER_PATCH = 4
 
 
 @cache
-def shipped_weights() -> dict[str, Floats]:
-    with np.load(SKIN_WEIGHTS) as stored:
+def skin_weights(folder: Path = WEIGHTS) -> dict[str, Floats]:
+    """The head that goes with the encoder in `folder`."""
+    with np.load(folder / SKIN_WEIGHTS.name) as stored:
         return {name: stored[name].astype(np.float32) for name in stored}
 
 
-def skin_probability(features: Floats, weights: Mapping[str, Floats] | None = None) -> Floats:
+def skin_probability(features: Floats, weights: Mapping[str, Floats]) -> Floats:
     """Map features (h, w, FEATURES) to the probability of skin (4h, 4w)."""
-    weights = weights or shipped_weights()
     rows, columns, _ = features.shape
     hidden = features.reshape(rows * columns, -1) @ weights["first"] + weights["first_bias"]
     logits = hidden.clip(0) @ weights["second"] + weights["second_bias"]

@@ -61,17 +61,15 @@ def light_change(hinted: Array, surprise: Array, trust: Array) -> Array:
     return ((votes * surprise).sum(-2) / (1 + votes.sum(-2)))[..., None, :]
 
 
-def interpolate(
-    cells: Array,
+def fit(
     hinted: Array,
     values: Array,
     trust: Array,
     identity: Array,
     solve: Callable[[Array, Array], Array],
 ) -> Array:
-    """The posterior mean at `cells` of `values` seen at `hinted`.
+    """The weights with which `regress` gives the posterior mean of `values` seen at `hinted`.
 
     `identity` and `solve` come from the caller's array library.
     """
-    covariance = regress(hinted, hinted, identity) + identity * hinted[..., NOISE] / trust
-    return regress(cells, hinted, solve(covariance, values))
+    return solve(regress(hinted, hinted, identity) + identity * hinted[..., NOISE] / trust, values)

@@ -7,7 +7,7 @@ from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.builtin.mixture import CHROMAS
-from retint.methods.builtin.people import BODY, classify
+from retint.methods.builtin.people import BODY
 from retint.methods.builtin.scene import Scene
 
 MOST_THINGS, TRIES = 3, 10
@@ -36,7 +36,7 @@ def variant(scene: Scene, rng: np.random.Generator) -> Floats:
 def _not_body(scene: Scene) -> Floats:
     # Closing takes in the eyes and lips.
     skin = cv2.morphologyEx(scene.skin, cv2.MORPH_CLOSE, np.ones((7, 7), "B"))
-    body = resize(classify(scene.features)[..., BODY], skin.shape)
+    body = resize(scene.people[..., BODY], skin.shape)
     return np.asarray(1 - np.maximum(2 * skin, 2 * body - 1).clip(0, 1))
 
 
