@@ -1,4 +1,4 @@
-"""Overlaps work on threads, in order and in bounded memory."""
+"""Shares the cores among threads."""
 
 import ctypes
 import sys
@@ -14,6 +14,8 @@ import cv2
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
+# Hears the stage, how much of it is done, and its total.
+Progress = Callable[[str, float, float], None]
 
 # Set for a job that runs beside enough others to fill the cores.
 ONE_CORE = ContextVar("one core", default=False)
@@ -54,30 +56,6 @@ def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result
 def workers(most: int) -> int:
     """One more than the cores, for the one that waits on the disk."""
     return min(cv2.getNumberOfCPUs() + 1, most)
-
-
-def ordered_map(
-    work: Callable[[Item], Result],
-    items: Iterable[Item],
-    threads: int,
-    window: int,
-    on_close: Callable[[], None],
-) -> Generator[Result]:
-    """Like `map`, with at most `window` results under way.
-
-    Closing it calls `on_close`, waits for the running calls, and starts no more.
-    """
-    pending: deque[Future[Result]] = deque()
-    with thread_pool(threads) as pool:
-        try:
-            for item in items:
-                pending.append(pool.submit(work, item))
-                if len(pending) >= window:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            on_close()
 
 
 def ahead(items: Iterator[Item], count: int = 1) -> Generator[Item]:

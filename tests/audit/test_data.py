@@ -1,6 +1,5 @@
 import io
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
 import numpy as np
@@ -17,11 +16,11 @@ from retint.audit.data.sample import census, draw
 from retint.audit.data.sources import open_dataset
 from retint.audit.data.tables import read_table
 from retint.errors import InputError, UsageError
+from retint.jobs.runner import Runner
 
 
 def sampled(dataset, per_group=None, seed=0):
-    with ThreadPoolExecutor(1) as pool:
-        return draw(dataset, per_group, seed, pool, lambda *_: None)
+    return draw(dataset, per_group, seed, Runner(), lambda *_: None)
 
 
 SAVED_AS = {

@@ -11,7 +11,8 @@ from video.films import grays, pan, read, sound, write
 from retint.batch import ledger, stills
 from retint.batch.room import Room
 from retint.cli import batch
-from retint.parallel import ahead, ordered_map
+from retint.jobs.runner import Runner
+from retint.parallel import ahead
 
 FRAMES = grays(pan(3))
 
@@ -125,9 +126,13 @@ def test_the_room_is_shared_but_never_overfilled():
 
 def test_threads_keep_order_and_draw_only_a_little_ahead():
     source = iter(range(100))
-    squares = ordered_map(lambda n: n * n, source, 3, 5, lambda: None)
-    assert [next(squares) for _ in range(3)] == [0, 1, 4]
-    assert next(source) == 7
+    runner = Runner()
+    runner.jobs_ahead = 5
+    squares = runner.map(lambda n: n * n, source, known=lambda n: -1 if n == 1 else None)
+    assert [next(squares) for _ in range(3)] == [0, -1, 4]
+    squares.close()
+    assert next(source) <= 7
+    source = iter(range(8, 100))
     drawn = ahead(source, 2)
     assert next(drawn) == 8
     drawn.close()

@@ -1,12 +1,8 @@
 """Auditing colorizers from Python."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Executor
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import cv2
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
@@ -15,24 +11,27 @@ from retint.audit.analyze_api import File, analyze, check_options, listed, paths
 from retint.audit.data import fairface
 from retint.audit.data.dataset import STATUS, Dataset
 from retint.audit.data.folders import Folder
-from retint.audit.data.sample import Sample, Show, draw
+from retint.audit.data.sample import Sample, draw
 from retint.audit.data.sources import open_dataset
 from retint.audit.metrics.choice import choose_scorers
-from retint.audit.names import ALL, GRAY_BASELINE, MODEL, TAN_BASELINE, TONES
-from retint.audit.outputs import ANALYSIS_FILES, MANIFEST, OutputFolder, csv_bytes
-from retint.audit.scores import GRAY_INPUT, ORIGINAL, SCORES_FILE, SKIN_FOUND, THUMBNAILS_FILE
+from retint.audit.names import MODEL, TONES
+from retint.audit.outputs import ANALYSIS_FILES, FIGURES, MANIFEST, OutputFolder, csv_bytes
+from retint.audit.scores import SCORES_FILE, THUMBNAILS_FILE
 from retint.audit.scoring.bench import Failure
 from retint.audit.scoring.export import write_gray
+from retint.audit.scoring.lineup import find_methods
 from retint.audit.scoring.run import Plan, score
 from retint.audit.stats.formula import parse
+from retint.batch.leftovers import Leftovers
 from retint.color.film import Film
 from retint.errors import InputError, UsageError
-from retint.methods.contract import Kind, Method
-from retint.methods.registry import DEFAULT, MethodLike, find_method
-from retint.parallel import thread_pool
+from retint.jobs.choice import open_runner
+from retint.jobs.runner import Runner
+from retint.methods.registry import DEFAULT, MethodLike
+from retint.parallel import Progress
 
 SAMPLE_FILE, JOURNAL = "sample.csv", "journal"
-_TAKEN = ("", ALL, GRAY_BASELINE, TAN_BASELINE, ORIGINAL, GRAY_INPUT, SKIN_FOUND)
+_FILES = (*ANALYSIS_FILES, SCORES_FILE, THUMBNAILS_FILE, SAMPLE_FILE)
 
 
 def _silent(stage: str, done: float, total: float) -> None:
@@ -57,7 +56,9 @@ def audit(
     bayes: bool = False,
     plot: Sequence[str] = (),
     figures: str | None = None,
-    progress: Show = _silent,
+    device: str | None = None,
+    scheduler: str | None = None,
+    progress: Progress = _silent,
 ) -> Audit:
     """Score colorizers on a data set of color pictures, and analyze the scores into `output`.
 
@@ -77,6 +78,8 @@ def audit(
         film: `"cielab"`, `"luma"`, `"orthochromatic"` or `"blue-sensitive"`.
         metrics: More metrics: `"pyiqa:NAME"`, `"study"` or `"study-all"`.
         masks: A folder of skin masks at the pictures' relative paths.
+        device: `"cpu"`, the default, or `"cuda"`.
+        scheduler: The address of a Dask scheduler, whose workers then do the scoring.
         progress: Called with the stage, how much is done, and the total.
 
     Raises:
@@ -84,25 +87,28 @@ def audit(
     """
     check_options(seed, figures)
     folder = OutputFolder(Path(output))
-    folder.check([*ANALYSIS_FILES, SCORES_FILE, THUMBNAILS_FILE, SAMPLE_FILE])
+    folder.check(_FILES)
     stored = {name: Folder(Path(path)) for name, path in (results or {}).items()}
     chosen = [methods] if isinstance(methods, str) else methods
-    running = _find_methods(chosen or ([] if stored else [DEFAULT]), weights or {}, list(stored))
+    running = find_methods(chosen or ([] if stored else [DEFAULT]), weights or {}, list(stored))
     unloaded: dict[str, Exception] = {}
     scorers = choose_scorers(listed(metrics), unloaded)
     own_masks = None if masks is None else Folder(Path(masks))
     plan = Plan(running, stored, scorers, _film(film), own_masks, seed, folder.path / JOURNAL)
     earlier = (manifest.parent for manifest in Path(data).glob(f"*/{MANIFEST}"))
-    ignored = [folder.path, *earlier, *paths([*(results or {}).values()]), *paths(masks or ())]
-    dataset, per_group = _open(data, labels, groups, per_group, ignored)
+    beside = [*paths([*(results or {}).values()]), *paths(masks or ())]
+    dataset, per_group = _open(data, labels, groups, per_group, [folder.path, *earlier, *beside])
     if formula:
         parse(formula, [*dataset.factors, *TONES, MODEL])
-    with _workers() as pool:
-        sample = _draw(dataset, per_group, seed, pool, progress)
+    with (
+        open_runner(scheduler, device, [Path(data), *beside], folder.path / SAMPLE_FILE) as runner,
+        threadpool_limits(1, "blas"),
+    ):
+        sample = _draw(dataset, per_group, seed, runner, progress)
         folder.write({SAMPLE_FILE: csv_bytes(sample.table)})
         failures = [Failure.of("every picture", name, error) for name, error in unloaded.items()]
         failures += [Failure(name, "reading", cause) for name, cause in sample.unreadable.items()]
-        scores = score(dataset, sample, plan, failures, pool, progress)
+        scores = score(dataset, sample, plan, failures, runner, progress)
     scores.about["settings"] = {
         "Gray": plan.film.value,
         "Pictures per cell": per_group or "all",
@@ -112,9 +118,13 @@ def audit(
     folder.claim(SCORES_FILE, THUMBNAILS_FILE)
     scores.save(folder.path)
     progress("Analyzing", 0, 1)
-    return analyze(
+    result = analyze(
         output, output, formula=formula, bayes=bayes, seed=seed, plot=plot, figures=figures
     )
+    Leftovers(
+        [*map(folder.path.joinpath, (MANIFEST, *_FILES)), *folder.path.glob(f"{FIGURES}/*")]
+    ).clear()
+    return result
 
 
 def export_gray(
@@ -126,7 +136,7 @@ def export_gray(
     per_group: int | None = None,
     seed: int = 0,
     film: str = Film.CIELAB,
-    progress: Show = _silent,
+    progress: Progress = _silent,
 ) -> pd.DataFrame:
     """Write the gray pictures that `audit` would give its methods, for another tool to color.
 
@@ -136,35 +146,11 @@ def export_gray(
     if folder.path.resolve().is_relative_to(Path(data).resolve()):
         raise UsageError("export the gray pictures to a folder outside the data set")
     dataset, per_group = _open(data, labels, groups, per_group, [])
-    with _workers() as pool:
-        sample = _draw(dataset, per_group, seed, pool, progress)
-        write_gray(sample.digests, dataset, emulsion, folder, pool, progress)
+    runner = Runner()
+    with threadpool_limits(1, "blas"):
+        sample = _draw(dataset, per_group, seed, runner, progress)
+        write_gray(sample.digests, dataset, emulsion, folder, runner, progress)
     return sample.table
-
-
-def _find_methods(
-    given: Sequence[MethodLike], weights: Mapping[str, File], results: list[str]
-) -> dict[str, Method]:
-    names = list(map(_name_of, given))
-    for name in names + results:
-        if name in _TAKEN or (names + results).count(name) > 1:
-            raise UsageError(f"the name {name!r} is taken; each method needs its own")
-    if unused := weights.keys() - set(names):
-        raise UsageError(f"there are weights for {unused.pop()}, which is not among the methods")
-    methods = {n: find_method(m, weights.get(n)) for n, m in zip(names, given, strict=True)}
-    for name, method in methods.items():
-        if needs := method.description.needs - {Kind.REFERENCE}:
-            raise UsageError(
-                f"{name} needs {min(needs)}; color with it yourself, and use --results"
-            )
-    return methods
-
-
-def _name_of(method: MethodLike) -> str:
-    """A stored model goes by its file's name, because all of them describe themselves alike."""
-    if isinstance(method, str | os.PathLike):
-        return Path(method).name or str(method)
-    return find_method(method).description.name
 
 
 def _film(name: str) -> Film:
@@ -189,18 +175,13 @@ def _open(
     return open_dataset(path, paths(labels), listed(groups), ignored), per_group
 
 
-def _draw(dataset: Dataset, per_group: int | None, seed: int, pool: Executor, show: Show) -> Sample:
-    sample = draw(dataset, per_group, seed, pool, show)
+def _draw(
+    dataset: Dataset, per_group: int | None, seed: int, runner: Runner, show: Progress
+) -> Sample:
+    sample = draw(dataset, per_group, seed, runner, show)
     if not sample.digests:
         fates = ", ".join(
             f"{n:,} {fate}" for fate, n in sample.table[STATUS].value_counts().items()
         )
         raise InputError(f"an audit needs originals in color, and there are none ({fates})")
     return sample
-
-
-@contextmanager
-def _workers() -> Iterator[Executor]:
-    """One picture on each core. The queue is dropped when the run is interrupted."""
-    with thread_pool(cv2.getNumberOfCPUs()) as pool, threadpool_limits(1, "blas"):
-        yield pool

@@ -1,22 +1,30 @@
 """Limits how many pixels the threads of a batch hold at once."""
 
 from collections.abc import Callable
-from concurrent.futures import CancelledError
 from threading import Condition
 from typing import TypeVar
 
 from retint.errors import AlreadyColorError, InputError
+from retint.jobs.runner import stop_if_abandoned
+from retint.parallel import ONE_CORE, setting
 
 Result = TypeVar("Result")
 
 
 class Room:
-    """Work that needs more than all the room runs alone."""
+    """Work that needs more than all the room runs alone.
 
-    def __init__(self, pixels: int) -> None:
+    Work so large that not one for each of the `cores` fits may use them all.
+    """
+
+    def __init__(self, pixels: int, cores: int = 1) -> None:
         self._whole = self._free = pixels
+        self._cores = cores
         self._changed = Condition()
-        self._closed = False
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Each worker of a cluster has a room of its own, and Dask shares out its cores."""
+        return Room, (self._whole,)
 
     def run(self, work: Callable[[], Result], pixels: int = 1) -> Result:
         """Work that fails is tried again alone.
@@ -30,20 +38,14 @@ class Room:
                 raise
         return self._run(work, self._whole)
 
-    def close(self) -> None:
-        """Let no more work in."""
-        with self._changed:
-            self._closed = True
-            self._changed.notify_all()
-
     def _run(self, work: Callable[[], Result], pixels: int) -> Result:
         with self._changed:
-            self._changed.wait_for(lambda: self._closed or self._free >= pixels)
-            if self._closed:
-                raise CancelledError
+            self._changed.wait_for(lambda: self._free >= pixels)
             self._free -= pixels
         try:
-            return work()
+            stop_if_abandoned()
+            with setting(ONE_CORE, ONE_CORE.get() and pixels * self._cores <= self._whole):
+                return work()
         finally:
             with self._changed:
                 self._free += pixels

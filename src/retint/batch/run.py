@@ -1,21 +1,32 @@
 """Runs a batch: each file succeeds, is skipped or fails on its own."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, field
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from retint.batch.ledger import Ledger, ledger_path
-from retint.batch.outcome import Outcome
+from retint.batch.leftovers import Leftovers
+from retint.batch.outcome import Outcome, Status
 from retint.batch.outputs import Outputs
-from retint.batch.plan import Job
+from retint.batch.plan import Job, Plan
+from retint.batch.room import Room
 from retint.batch.stills import Stills
+from retint.errors import RetintError
+from retint.jobs.runner import CRASHED, MOST_THREADS, Runner
+from retint.methods.builtin.method import Builtin
+from retint.parallel import Progress, cores
 from retint.photo.settings import Settings
 
 if TYPE_CHECKING:
     from retint.video.settings import FilmSettings
+
+# About half a gigabyte of 8-bit pictures.
+PIXELS_AT_ONCE = 100_000_000
+# On a cluster, so that workers have shots to color while other films are surveyed and joined.
+FILMS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
@@ -32,23 +43,58 @@ class Batch:
     uncertainty: Path | None = None
     guides: Iterable[Path] = ()
     film: "FilmSettings | None" = None
+    runner: Runner = field(default_factory=Runner)
 
-    def run(
-        self, jobs: Sequence[Job], progress: Callable[[str, float, float], None] = lambda *_: None
-    ) -> Generator[list[Outcome]]:
-        """Yield each job's outcomes in order: none for an earlier result that a scan found.
+    def run(self, jobs: Plan, progress: Progress = lambda *_: None) -> Generator[list[Outcome]]:
+        """Yield each job's outcomes, pictures first: none for an earlier result that a scan found.
 
         `progress` hears how far each film is.
         """
-        outputs = Outputs(jobs, self.guides, force=self.force)
-        with closing(Ledger(ledger_path() if len(jobs) > 1 else None)) as ledger:
-            shared = outputs, ledger, self.recolor, self.compare
-            for are_films, group in groupby(jobs, lambda job: job.is_film):
-                if are_films:
-                    from retint.batch.films import Films
+        outputs = Outputs(jobs, [*self.guides, *jobs.named], force=self.force)
+        if stills := jobs.stills:
+            assert self.settings
+            # Other methods may need a gigabyte a picture.
+            at_once = MOST_THREADS if isinstance(self.settings.method, Builtin) else 2
+            room = Room(PIXELS_AT_ONCE if len(stills) > 1 else 1, cores())
+            work = Stills(
+                self.settings, outputs, room, self.recolor, self.compare, self.uncertainty
+            )
+            recipe = f"{self.settings.digest} {self.settings.variants}"
+            yield from self._run(self.runner, work, stills, at_once, recipe)
+        if films := jobs.films:
+            from retint.batch.films import Films
 
-                    assert self.film
-                    yield from map(Films(self.film, *shared, progress).outcomes, group)
-                else:
-                    assert self.settings
-                    yield from Stills(self.settings, *shared, self.uncertainty).run(list(group))
+            assert self.film
+            color = Films(self.film, outputs, self.runner, self.recolor, self.compare, progress)
+            # On one machine, a film uses every core.
+            at_once = FILMS_AT_ONCE if self.runner.remote else 1
+            recipe = self.film.provenance("", recolor=self.recolor).recipe
+            yield from self._run(Runner(), color, films, at_once, recipe)
+
+    def _run(
+        self,
+        runner: Runner,
+        work: Callable[[Job], list[Outcome]],
+        jobs: Plan,
+        at_once: int,
+        recipe: str,
+    ) -> Generator[list[Outcome]]:
+        path = ledger_path() if len(jobs) > 1 else None
+        ledger = Ledger(path, f"{recipe} {self.recolor} {self.compare}", redo=self.force)
+        started, finished = tee(jobs)
+        results = runner.map(
+            work, started, at_once=min(at_once, len(jobs)), known=ledger.recall, crashed=_crashed
+        )
+        leftovers = Leftovers()
+        with closing(ledger), closing(results):
+            for outcomes, job in zip(results, finished, strict=True):
+                ledger.remember(job, outcomes)
+                leftovers.add([path for each in outcomes for path in each.outputs] or [job.target])
+                yield outcomes
+                if len(jobs) > 1 and any(outcome.disk_is_full for outcome in outcomes):
+                    raise RetintError("the disk is full; make room, and the same command goes on")
+        leftovers.clear()
+
+
+def _crashed(job: Job) -> list[Outcome]:
+    return [Outcome(str(job.source), Status.FAILED, cause=CRASHED)]

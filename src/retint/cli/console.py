@@ -1,9 +1,14 @@
-"""Lines and progress on the terminal."""
+"""Lines, progress and interruptions on the terminal."""
 
+import signal
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from retint.parallel import Progress
 
 LOG_SECONDS = 30
 
@@ -22,17 +27,37 @@ def _printable(line: str) -> str:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, float, float], None]]:
+def resumable() -> Iterator[None]:
+    """Make a polite kill clean up as Ctrl-C does, and end both with the shell's usual status."""
+    cause = signal.SIGINT
+
+    def stop(*_: object) -> None:
+        nonlocal cause
+        cause = signal.SIGTERM
+        raise KeyboardInterrupt
+
+    before = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    except KeyboardInterrupt:
+        complain("stopped; the same command goes on from here")
+        sys.exit(128 + cause)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def progress() -> Iterator["Progress"]:
     """Yield a function of (stage, done, total): a bar on a terminal, and rare lines in a log."""
     if not sys.stderr.isatty():
         yield _Log().show
         return
     from rich.console import Console
     from rich.markup import escape
-    from rich.progress import Progress
+    from rich.progress import Progress as Bar
 
     console = Console(stderr=True, soft_wrap=True)
-    with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+    with Bar(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
         task = bar.add_task("Starting", total=None)
         yield lambda stage, done, total: bar.update(
             task, description=escape(_printable(stage)), completed=done, total=total

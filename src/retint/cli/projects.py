@@ -37,14 +37,14 @@ class Replay:
         except InputError as error:
             raise InputError(f"{project}: {error}") from error
 
-    def plan(self, output: Path | None) -> list[Job]:
+    def plan(self, output: str | None) -> list[Job]:
         """Results go beside the project, unless `output` names a folder or the one result."""
         if output and names_a_file([self.project], output):
             if len(self.items) > 1:
                 raise UsageError(f"the project has several pictures; -o must be a folder: {output}")
-            return [Job(self.project, output, scanned=False)]
+            return [Job(self.project, Path(output), scanned=False)]
         names = result_names(self.items, [self._suffix(item) for item in self.items])
-        folder = output or self.project.parent
+        folder = Path(output or self.project.parent)
         return [Job(self.project, folder / name, scanned=False) for name in names]
 
     def run(

@@ -1,5 +1,6 @@
 """`retint colorize PROJECT`."""
 
+from functools import partial
 from pathlib import Path
 
 from typer import Context
@@ -7,12 +8,19 @@ from typer import Context
 from retint.cli.batch import run_batch
 from retint.cli.projects import Replay
 from retint.errors import UsageError
+from retint.methods.device import on_device
 
-ALLOWED = ("inputs", "output", "force", "codec")
+ALLOWED = ("inputs", "output", "force", "codec", "device")
 
 
 def replay(
-    context: Context, inputs: list[Path], output: Path | None, codec: str | None, *, force: bool
+    context: Context,
+    inputs: list[Path],
+    output: str | None,
+    codec: str | None,
+    *,
+    force: bool,
+    device: str | None,
 ) -> None:
     """A project holds all its own guidance, so any more is an error and is not ignored."""
     if len(inputs) > 1:
@@ -22,4 +30,6 @@ def replay(
         if option.name not in ALLOWED and source and source.name != "DEFAULT":
             raise UsageError(f"a project holds its own settings; leave out {option.opts[0]}")
     project = Replay.of(inputs[0], force=force, codec=codec)
-    run_batch(project, project.plan(output))
+    jobs = project.plan(output)
+    with on_device(device):
+        run_batch(partial(project.run, jobs), len(jobs))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from retint.color.lab import Floats
 from retint.errors import UsageError
@@ -16,6 +16,13 @@ GROUP = "retint.methods"
 DEFAULT = "builtin"
 
 MethodLike: TypeAlias = str | os.PathLike[str] | Method | Callable[[Floats], Any]
+
+
+class Origin(NamedTuple):
+    """The arguments with which `find_method` finds a method again, in another process."""
+
+    method: str | Path
+    weights: Path | None = None
 
 
 @cache
@@ -32,17 +39,30 @@ def method_names() -> list[str]:
 def find_method(method: MethodLike, weights: str | os.PathLike[str] | None = None) -> Method:
     """Resolve a name, a training run's folder, an ONNX file or a callable."""
     if weights is not None:
-        return find_method(method).with_weights(Path(weights))
+        plain = find_method(method)
+        loaded, origin = plain.with_weights(Path(weights)), origin_of(plain)
+        return _from(Origin(origin.method, Path(weights).absolute()), loaded) if origin else loaded
     if isinstance(method, Method) or callable(method):
         return _as_method(method)
     if isinstance(method, str) and method in _entries():
-        return _load_entry(_entries()[method])
+        return _from(Origin(method), _load_entry(_entries()[method]))
     path = Path(method)
     if not (method and os.path.exists(path)):
         raise UsageError(f"no method or model {str(method)!r}; `retint methods` lists the names")
     from retint.methods.stored import open_model
 
-    return open_model(path)
+    return _from(Origin(path.absolute()), open_model(path))
+
+
+def origin_of(method: Method) -> Origin | None:
+    """None for a method that was made in Python, and has no name to be found by."""
+    find_method(DEFAULT)  # Retint's own may have been imported instead.
+    return vars(method).get("_origin")
+
+
+def _from(origin: Origin, method: Method) -> Method:
+    vars(method)["_origin"] = origin
+    return method
 
 
 def _load_entry(entry: EntryPoint) -> Method:

@@ -11,6 +11,7 @@ from retint.color.pixels import Pixels
 from retint.guidance.colors import RGB, Hint, parse_color
 from retint.guidance.marks import Marks
 from retint.media.memory import Picture, load, to_pillow
+from retint.methods.device import device_name, on_device
 from retint.methods.registry import DEFAULT, MethodLike, find_method
 from retint.photo.canvas import Canvas
 from retint.photo.settings import Settings, Steering
@@ -39,16 +40,20 @@ class Session:
         *,
         method: MethodLike = DEFAULT,
         weights: Weights = None,
+        device: str | None = None,
         recolor: bool = False,
     ) -> None:
         self._still = load(image)
         self._array_type = image.dtype if isinstance(image, np.ndarray) else None
-        self.canvas = Canvas(self._still.pixels, find_method(method, weights), recolor=recolor)
+        self._device = device_name(device)
+        with on_device(self._device):
+            self.canvas = Canvas(self._still.pixels, find_method(method, weights), recolor=recolor)
 
     def colorize(self, **steering: Unpack[Steering]) -> Any:
         """Color the picture, as `retint.colorize` does."""
         settings = Settings.parse(self.canvas.method, **steering)
-        results = [self._result(chroma, settings) for chroma in self.canvas.variants(settings)]
+        with on_device(self._device):
+            results = [self._result(chroma, settings) for chroma in self.canvas.variants(settings)]
         return results[0] if steering.get("variants") is None else results
 
     def uncertainty(self, **steering: Unpack[Steering]) -> Floats:
@@ -80,6 +85,7 @@ def colorize(
     *,
     method: MethodLike = ...,
     weights: Weights = ...,
+    device: str | None = ...,
     recolor: bool = ...,
     **steering: Unpack[Steering],
 ) -> Pixels: ...
@@ -91,6 +97,7 @@ def colorize(
     *,
     method: MethodLike = ...,
     weights: Weights = ...,
+    device: str | None = ...,
     recolor: bool = ...,
     **steering: Unpack[Steering],
 ) -> "Image.Image": ...
@@ -101,6 +108,7 @@ def colorize(
     *,
     method: MethodLike = DEFAULT,
     weights: Weights = None,
+    device: str | None = None,
     recolor: bool = False,
     **steering: Unpack[Steering],
 ) -> Any:
@@ -110,6 +118,7 @@ def colorize(
         image: A path, a Pillow image, or a gray or RGB array (uint8, uint16, or float in 0..1).
         method: A name from `retint methods`, a training run's folder, or an ONNX file.
         weights: A published model's checkpoint, in place of the download.
+        device: `"cpu"`, the default, or `"cuda"`.
         recolor: Accept a picture that already has color, and replace that color.
         strokes: A layer of colored strokes, in any of the forms that `image` takes.
         hints: Points as `(x, y, color)` or `"X,Y,COLOR"`.
@@ -129,4 +138,5 @@ def colorize(
     Raises:
         RetintError: The picture cannot be read or already has color, or the guidance is wrong.
     """
-    return Session(image, method=method, weights=weights, recolor=recolor).colorize(**steering)
+    session = Session(image, method=method, weights=weights, device=device, recolor=recolor)
+    return session.colorize(**steering)

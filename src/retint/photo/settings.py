@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -18,6 +19,8 @@ from retint.guidance.colors import RGB, Color, Hint, HintLike, parse_hint, parse
 from retint.guidance.marks import Marks
 from retint.guidance.strokes import find_strokes
 from retint.guidance.swatches import Box, PixelBox, parse_swatch
+from retint.guidance.timed import At
+from retint.media.files import digest_of
 from retint.media.memory import Picture, load
 from retint.media.xmp import Provenance
 from retint.methods.contract import Guidance, Kind, Method
@@ -27,20 +30,25 @@ REFERENCE_PIXELS = 500_000
 MOST_SATURATION = 4
 
 
-class Steering(TypedDict, total=False):
-    """The keywords that steer a result. Each may be left out, or be None."""
+class UntimedSteering(TypedDict, total=False):
+    """The keywords that mean the same for pictures and films."""
 
-    strokes: "Picture | None"
-    hints: Sequence[HintLike] | None
-    reference: "Picture | Sequence[Picture] | None"
     overall: bool | None
     swatches: Sequence[str] | None
     palette: str | Sequence[Color] | None
     prompt: str | None
     detector: str | None
-    variants: int | None
     seed: int | None
     saturation: float | None
+
+
+class Steering(UntimedSteering, total=False):
+    """The keywords that steer a result. Each may be left out, or be None."""
+
+    strokes: "Picture | None"
+    hints: str | Sequence[HintLike] | None
+    reference: "Picture | Sequence[Picture] | None"
+    variants: int | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,15 +72,15 @@ class Settings:
             raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
         strokes, palette = steering.get("strokes"), steering.get("palette")
         variants, saturation = steering.get("variants"), steering.get("saturation")
-        swatches = [parse_swatch(swatch) for swatch in _several(steering.get("swatches"))]
-        pictures = (load(picture).pixels for picture in _several(steering.get("reference")))
+        swatches = [parse_swatch(swatch) for swatch in several(steering.get("swatches"))]
+        pictures = (load(picture).pixels for picture in several(steering.get("reference")))
         references = [(reduce(pixels, REFERENCE_PIXELS), pixels.shape) for pixels in pictures]
         if not references and (swatches or steering.get("overall")):
             raise UsageError(f"{'swatches need' if swatches else '--overall needs'} a reference")
         return cls(
             find_method(method),
             strokes=None if strokes is None else load(strokes).pixels,
-            hints=tuple(map(parse_hint, steering.get("hints") or ())),
+            hints=tuple(map(parse_hint, several(steering.get("hints")))),
             references=_in_color([pixels for pixels, _ in references]),
             overall=bool(steering.get("overall")),
             swatches=tuple(
@@ -81,7 +89,7 @@ class Settings:
             ),
             palette=() if palette is None else parse_palette(palette),
             prompt=(steering.get("prompt") or "").strip(),
-            detector=steering.get("detector"),
+            detector=_located(steering.get("detector")),
             variants=1 if variants is None else variants,
             seed=steering.get("seed") or 0,
             saturation=1.0 if saturation is None else float(saturation),
@@ -130,14 +138,14 @@ class Settings:
 
     def provenance(self, source_digest: str = "") -> Provenance:
         """What to record in the result for the input with that hash."""
-        recipe = hashlib.sha256(f"{source_digest} {self.digest}".encode()).hexdigest()
+        recipe = digest_of(source_digest, self.digest)
         return Provenance(self.method.description.name, self.method.description.trained, recipe)
 
     @cached_property
     def digest(self) -> str:
         """A hash of everything here that shapes a result. The count of variants does not."""
         values = [getattr(self, f.name) for f in fields(self) if f.name != "variants"]
-        return hashlib.sha256(repr([__version__, *map(_summary, values)]).encode()).hexdigest()
+        return digest_of(__version__, *map(_summary, values))
 
 
 def _summary(value: object) -> object:
@@ -148,11 +156,16 @@ def _summary(value: object) -> object:
     return [_summary(item) for item in value] if isinstance(value, tuple) else value
 
 
-def _several(given: Any) -> Sequence[Any]:
+def several(given: Any) -> Sequence[Any]:
     """A keyword's values, where one may stand for a list of one."""
     if given is None:
         return ()
-    return [given] if isinstance(given, str) or not isinstance(given, Sequence) else given
+    return [given] if isinstance(given, str | At) or not isinstance(given, Sequence) else given
+
+
+def _located(detector: str | None) -> str | None:
+    """A folder's path must hold on a cluster's workers too; a hub's name stays as it is."""
+    return os.path.abspath(detector) if detector and os.path.isdir(detector) else detector
 
 
 def _in_color(references: Sequence[Pixels]) -> tuple[Floats, ...]:

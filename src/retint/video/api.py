@@ -10,17 +10,19 @@ from typing import NamedTuple, Unpack
 from retint.color.pixels import Pixels
 from retint.errors import AlreadyColorError, InputError, describe
 from retint.guidance.timed import At
-from retint.media.files import file_digest
-from retint.media.state import file_state
+from retint.jobs.runner import Runner
 from retint.media.video_formats import check_output, choose_codec, default_suffix
 from retint.media.video_mux import recorded_recipe
 from retint.media.video_read import Film
 from retint.media.video_time import parse_time
+from retint.methods.device import on_device
 from retint.methods.registry import DEFAULT, MethodLike, find_method
-from retint.video.run import Report, Run, targets_of
+from retint.parallel import Progress
+from retint.video.run import Report, Run, provenance_of, targets_of
 from retint.video.settings import FilmSettings, FilmSteering
 from retint.video.survey import survey
-from retint.video.watch import CancelledError, Progress, Watch
+from retint.video.watch import CancelledError, Watch
+from retint.video.workspace import Workspace
 
 __all__ = ["At", "CancelledError", "Report", "Shot", "colorize_video", "list_shots", "read_frame"]
 
@@ -41,6 +43,7 @@ def colorize_video(
     *,
     method: MethodLike = DEFAULT,
     weights: File | None = None,
+    device: str | None = None,
     recolor: bool = False,
     compare: bool = False,
     force: bool = False,
@@ -55,6 +58,7 @@ def colorize_video(
         output: A `.mkv`, `.mp4`, `.m4v` or `.mov` file; by default `NAME-color` beside the source.
         method: A name from `retint methods`, a training run's folder, or an ONNX file.
         weights: A published model's checkpoint, in place of the download.
+        device: `"cpu"`, the default, or `"cuda"`.
         recolor: Accept color footage, and replace its color.
         compare: Also write `OUTPUT-compare`, with the original beside the result.
         force: Replace an existing output. Without it, a current one is left as it is.
@@ -73,20 +77,21 @@ def colorize_video(
     Raises:
         RetintError: The film is damaged or has color, or the guidance or the output is wrong.
     """
-    settings = FilmSettings.parse(find_method(method, weights), **steering)
-    with _named(source):
+    with on_device(device):
+        settings = FilmSettings.parse(find_method(method, weights), **steering)
+    with on_device(device), _named(source):
         film = Film(source)
         suffix = default_suffix(film.path, choose_codec(settings.codec, film.signal.bits))
         target = Path(output or film.path.with_name(f"{film.path.stem}-color{suffix}"))
         check_output(target, settings.codec)
         targets = targets_of(target, compare=compare)
-        provenance = settings.provenance(source_digest(film.path, settings), recolor=recolor)
+        provenance = provenance_of(film.path, settings, recolor=recolor)
         current = [_is_current(path, film, provenance.recipe, force) for path in targets]
         if all(current):
+            Workspace(targets, provenance.recipe).remove()
             return Report(targets)
-        return Run(
-            film, targets, settings, provenance, recolor=recolor, progress=progress, cancel=cancel
-        )()
+        run = Run(film, targets, settings, provenance, recolor=recolor)
+        return run(Runner(), Watch(progress, cancel))
 
 
 def list_shots(source: File, *, progress: Progress | None = None) -> list[Shot]:
@@ -103,11 +108,6 @@ def read_frame(source: File, time: float | str = 0) -> Pixels:
     with _named(source):
         film = Film(source)
         return film.picture(film.frame_at(parse_time(time)))
-
-
-def source_digest(source: Path, settings: FilmSettings) -> str:
-    """A quick trial cannot wait for a whole film to be hashed, so it goes by the file's dates."""
-    return file_state(source.stat()) if settings.is_excerpt else file_digest(source)
 
 
 def _is_current(path: Path, film: Film, recipe: str, force: bool) -> bool:

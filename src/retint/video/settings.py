@@ -3,10 +3,9 @@
 import hashlib
 import math
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -14,31 +13,24 @@ from retint.color.lab import Floats, rgb_to_lab
 from retint.color.monochrome import is_monochrome
 from retint.color.pixels import Pixels, as_rgb, reduce
 from retint.errors import InputError, UsageError
-from retint.guidance.colors import Color, Hint, parse_hint
-from retint.guidance.timed import At, split_time
+from retint.guidance.colors import Hint, parse_hint
+from retint.guidance.timed import split_time
 from retint.media.memory import load
 from retint.media.video_formats import Codec, find_codec
 from retint.media.video_time import parse_time
 from retint.media.xmp import Provenance
 from retint.methods.registry import MethodLike
-from retint.photo.settings import Settings
+from retint.photo.settings import Settings, UntimedSteering, several
 
 REFERENCE_PIXELS = 260_000
 
 
-class FilmSteering(TypedDict, total=False):
+class FilmSteering(UntimedSteering, total=False):
     """The keywords of `colorize_video` that shape a result. Each may be left out, or be None."""
 
     strokes: Any
-    hints: Sequence[Any] | None
+    hints: Any
     reference: Any
-    overall: bool | None
-    swatches: Sequence[str] | None
-    palette: str | Sequence[Color] | None
-    prompt: str | None
-    detector: str | None
-    seed: int | None
-    saturation: float | None
     start: float | str | None
     end: float | str | None
     per_frame: bool | None
@@ -140,8 +132,7 @@ class FilmSettings:
 
 def _timed(given: Any) -> list[tuple[float | None, Any]]:
     """Each guide and its time, from one or a list of guides, `At`s and `"GUIDE@TIME"` texts."""
-    several = isinstance(given, Sequence) and not isinstance(given, str | At)
-    guides = map(split_time, given if several else [] if given is None else [given])
+    guides = map(split_time, several(given))
     return [(None if time is None else parse_time(time), guide) for time, guide in guides]
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Collection
-from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import pandas as pd
@@ -20,6 +19,7 @@ from retint.audit.names import FILE, UNLABELED, in_order
 from retint.color.monochrome import is_monochrome
 from retint.color.pixels import Pixels
 from retint.errors import InputError, describe
+from retint.jobs.runner import Runner
 
 Show = Callable[[str, float, float], None]
 # Without --per-group, a cell with fewer pictures than this is named as thin.
@@ -45,7 +45,7 @@ def lottery(seed: int, name: str) -> bytes:
     return hashlib.sha256(f"{seed} {name}".encode()).digest()
 
 
-def draw(dataset: Dataset, per_group: int | None, seed: int, pool: Executor, show: Show) -> Sample:
+def draw(dataset: Dataset, per_group: int | None, seed: int, runner: Runner, show: Show) -> Sample:
     """Take `per_group` pictures from each cell of the crossed labels, or all that it has."""
     table = dataset.table.copy()
     cells = table[dataset.factors].fillna(UNLABELED).assign(_="")
@@ -69,7 +69,7 @@ def draw(dataset: Dataset, per_group: int | None, seed: int, pool: Executor, sho
         if names.empty:
             break
         fates = []
-        for name, (fate, detail) in zip(names, pool.map(examine, names), strict=True):
+        for name, (fate, detail) in zip(names, runner.map(examine, names), strict=True):
             if fate == UNREADABLE:
                 unreadable[name] = detail
             elif fate == SAMPLED and digests.setdefault(detail, name) != name:

@@ -1,7 +1,7 @@
 """Scores every colorizer on every picture. A failure costs only its own scores."""
 
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import Executor
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -10,19 +10,20 @@ import numpy as np
 import pandas as pd
 
 from retint.audit.data.folders import Folder
-from retint.audit.data.sample import Show
 from retint.audit.metrics.choice import Scorer
 from retint.audit.metrics.picture import Picture
 from retint.audit.metrics.skin import SKIN_COLUMNS, skin_scores
 from retint.audit.names import FILE, MODEL
 from retint.audit.scoring.colorizers import Colorizer
-from retint.audit.scoring.journal import Journal, key_of
+from retint.audit.scoring.journal import Entry, Journal, key_of
 from retint.audit.scoring.subject import Subject
 from retint.audit.skin.masks import Mask, head_digest, stored_mask
 from retint.color.film import Film
 from retint.color.pixels import Pixels
 from retint.errors import InputError, RetintError, describe
+from retint.jobs.runner import CRASHED, MOST_THREADS, Runner
 from retint.media.files import file_digest
+from retint.parallel import Progress
 
 SKIN_STEP = "skin"
 
@@ -40,6 +41,27 @@ class Failure(NamedTuple):
 
 
 @dataclass
+class Sheet:
+    """What one job found: its `rows`, the scores that are new to the journal, and what failed."""
+
+    picture: str
+    rows: list[Any] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+
+    @classmethod
+    def of_crash(cls, picture: str) -> "Sheet":
+        return cls(picture, failures=[Failure(picture, "scoring", CRASHED)])
+
+    def attempt(self, step: str, work: Callable[[], Any]) -> Any:
+        try:
+            return work()
+        except Exception as error:  # Methods and metrics are other people's code.
+            self.failures.append(Failure.of(self.picture, step, error))
+            return None
+
+
+@dataclass
 class Bench:
     """`digests` names the pictures to score, and `read` gives their pixels."""
 
@@ -52,20 +74,32 @@ class Bench:
     journal: Journal
     failures: list[Failure] = field(default_factory=list)
 
-    def run(self, pool: Executor, show: Show) -> pd.DataFrame:
+    def run(self, runner: Runner, show: Progress) -> pd.DataFrame:
         """One row for each picture and colorizer that has scores."""
-        rows = []
-        try:
-            for done, found in enumerate(pool.map(self._score, self.digests), 1):
-                rows += found
-                self.journal.save(if_due=True)
-                show("Scoring", done, len(self.digests))
-        finally:
-            self.journal.save()
+        rows = self.collect(runner, self._score, self.digests, partial(show, "Scoring"))
         metrics = [scorer.metric.name for scorer in self.scorers]
         return pd.DataFrame(rows, columns=[FILE, MODEL, *metrics, *SKIN_COLUMNS]).astype(
             dict.fromkeys([*metrics, *SKIN_COLUMNS], float)
         )
+
+    def collect(
+        self,
+        runner: Runner,
+        job: Callable[[str], Sheet],
+        names: Collection[str],
+        show: Callable[[float, float], None],
+        at_once: int = MOST_THREADS,
+    ) -> list[Any]:
+        """The rows of every name's sheet. Only here is the journal written, never by a job."""
+        rows = []
+        sheets = runner.map(job, names, at_once=at_once, crashed=Sheet.of_crash)
+        with closing(self.journal), closing(sheets):
+            for done, sheet in enumerate(sheets, 1):
+                rows += sheet.rows
+                self.failures += sheet.failures
+                self.journal.add(sheet.entries)
+                show(done, len(names))
+        return rows
 
     def subject(self, name: str) -> Subject:
         return Subject(name, partial(self.read, name), self.film)
@@ -86,43 +120,35 @@ class Bench:
     def key(self, name: str, colorizer: Colorizer) -> str:
         return key_of(self.digests[name], self.film, colorizer.identity(name))
 
-    def _score(self, name: str) -> list[dict[str, Any]]:
-        subject = self.subject(name)
-        places = cache(partial(self.attempt, name, SKIN_STEP, lambda: self._places(subject)))
-        rows = (
-            self.attempt(name, colorizer.name, partial(self._row, subject, colorizer, places))
-            for colorizer in self.colorizers
-        )
-        return [row for row in rows if row]
+    def _score(self, name: str) -> Sheet:
+        subject, sheet = self.subject(name), Sheet(name)
+        places = cache(partial(sheet.attempt, SKIN_STEP, lambda: self._places(subject)))
+        for colorizer in self.colorizers:
+            sheet.attempt(colorizer.name, partial(self._add_row, sheet, subject, colorizer, places))
+        return sheet
 
     def _places(self, subject: Subject) -> Any:
         return np.flatnonzero(self.mask(subject))
 
-    def _row(
-        self, subject: Subject, colorizer: Colorizer, places: Callable[[], Any]
-    ) -> dict[str, Any]:
+    def _add_row(
+        self, sheet: Sheet, subject: Subject, colorizer: Colorizer, places: Callable[[], Any]
+    ) -> None:
         name, key = subject.name, self.key(subject.name, colorizer)
-        skin_key = key_of(key, self.mask_identity(name))
         keys = {scorer.metric.name: key_of(key, scorer.version) for scorer in self.scorers}
-        keys |= dict.fromkeys(SKIN_COLUMNS, skin_key)
-        lacking = {metric for metric in keys if metric not in self.journal.get(keys[metric])}
-        if lacking:
-            result = Picture.of(colorizer.color(subject))
+        keys |= dict.fromkeys(SKIN_COLUMNS, key_of(key, self.mask_identity(name)))
+        scores = {metric: self.journal.get(keys[metric]).get(metric) for metric in keys}
+        if lacking := {metric for metric, score in scores.items() if score is None}:
+            result, new = Picture.of(colorizer.color(subject)), {}
             for scorer in self.scorers:
                 if (metric := scorer.metric.name) in lacking:
                     measure = partial(scorer.measure, result, subject.truth)
-                    score = self.attempt(name, f"{metric} of {colorizer.name}", measure)
-                    if score is not None:
-                        self.journal.put(keys[metric], name, colorizer.name, {metric: score})
+                    new[metric] = sheet.attempt(f"{metric} of {colorizer.name}", measure)
             if not lacking.isdisjoint(SKIN_COLUMNS) and places() is not None:
-                skin = skin_scores(result, subject.truth, places())
-                self.journal.put(skin_key, name, colorizer.name, skin)
-        scores = {metric: self.journal.get(keys[metric]).get(metric) for metric in keys}
-        return {FILE: name, MODEL: colorizer.name} | scores
-
-    def attempt(self, picture: str, step: str, work: Callable[[], Any]) -> Any:
-        try:
-            return work()
-        except Exception as error:  # Methods and metrics are other people's code.
-            self.failures.append(Failure.of(picture, step, error))
-            return None
+                new |= skin_scores(result, subject.truth, places())
+            scores |= new
+            sheet.entries += [
+                Entry(keys[metric], name, colorizer.name, metric, score)
+                for metric, score in new.items()
+                if score is not None
+            ]
+        sheet.rows.append({FILE: name, MODEL: colorizer.name} | scores)

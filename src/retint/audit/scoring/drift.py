@@ -11,20 +11,21 @@ import pandas as pd
 
 from retint.audit.data.clips import SECONDS, scored_frames, write_gray_clip
 from retint.audit.data.dataset import as_audited
-from retint.audit.data.sample import Show
 from retint.audit.metrics.catalog import DRIFT, SKIN_ERROR
 from retint.audit.metrics.picture import Picture
 from retint.audit.metrics.skin import skin_scores
 from retint.audit.names import FILE, MODEL, RESULT_SKIN, TRUE_SKIN
-from retint.audit.scoring.bench import Bench
+from retint.audit.scoring.bench import Bench, Sheet
 from retint.audit.scoring.colorizers import Colorizer, RunningMethod, StoredResults, fitted_result
-from retint.audit.scoring.journal import key_of
+from retint.audit.scoring.journal import Entry, key_of
 from retint.audit.scoring.subject import Subject
 from retint.audit.skin.masks import head_digest
 from retint.color.pixels import Pixels
 from retint.errors import InputError
-from retint.media.files import file_digest
+from retint.jobs.runner import Runner
+from retint.media.files import PARTIAL, file_digest
 from retint.media.video_read import Film
+from retint.parallel import Progress
 from retint.video.api import colorize_video
 from retint.video.survey import survey
 from retint.video.watch import Watch
@@ -33,23 +34,28 @@ _TIME, _SHOT = "Seconds", "Shot"
 
 
 def score_clips(
-    clips: Mapping[str, Path], bench: Bench, show: Show
+    clips: Mapping[str, Path], bench: Bench, runner: Runner, show: Progress
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """One row of scores for each clip and colorizer, and the skin in every scored frame."""
-    rows, series = [], []
-    for done, (name, path) in enumerate(clips.items()):
-        show("Scoring clips", done, len(clips))
-        clip = _Clip(name, path, bench)
-        for colorizer in bench.colorizers:
-            frames = bench.attempt(name, colorizer.name, partial(clip.frames, colorizer))
-            if frames is not None:
-                names = {FILE: name, MODEL: colorizer.name}
-                means = dict(frames.drop(columns=[_TIME, _SHOT]).mean())
-                rows.append(names | means | {DRIFT.name: drift(frames)})
-                shown = [*names, _TIME, _SHOT, SKIN_ERROR, *TRUE_SKIN, *RESULT_SKIN]
-                series.append(frames.assign(**names)[shown])
-        bench.journal.save()
-    return pd.DataFrame(rows), pd.concat(series or [pd.DataFrame()], ignore_index=True)
+    show("Scoring clips", 0, len(clips))
+    job = partial(_score_clip, clips, bench)
+    # On one machine, a clip uses every core.
+    found = bench.collect(runner, job, clips, partial(show, "Scoring clips"), at_once=1)
+    series = [frames for _, frames in found] or [pd.DataFrame()]
+    return pd.DataFrame([row for row, _ in found]), pd.concat(series, ignore_index=True)
+
+
+def _score_clip(clips: Mapping[str, Path], bench: Bench, name: str) -> Sheet:
+    clip, sheet = _Clip(name, clips[name], bench), Sheet(name)
+    for colorizer in bench.colorizers:
+        frames = sheet.attempt(colorizer.name, partial(clip.frames, colorizer, sheet))
+        if frames is not None:
+            names = {FILE: name, MODEL: colorizer.name}
+            means = dict(frames.drop(columns=[_TIME, _SHOT]).mean())
+            shown = [*names, _TIME, _SHOT, SKIN_ERROR, *TRUE_SKIN, *RESULT_SKIN]
+            row = names | means | {DRIFT.name: drift(frames)}
+            sheet.rows.append((row, frames.assign(**names)[shown]))
+    return sheet
 
 
 def drift(frames: pd.DataFrame) -> float:
@@ -68,18 +74,20 @@ class _Clip:
         self._shots = cache(lambda: survey(Film(path), 0, SECONDS, [], Watch(None)).shots)
         self._skin: dict[int, Any] = {}
 
-    def frames(self, colorizer: Colorizer) -> pd.DataFrame:
+    def frames(self, colorizer: Colorizer, sheet: Sheet) -> pd.DataFrame:
         """The scores of each scored frame, which the journal keeps as `METRIC@FRAME`."""
         bench = self._bench
         scorers = [(scorer.metric.name, scorer.version) for scorer in bench.scorers]
         key = key_of(
             self._digest(), bench.film, colorizer.identity(self._name), head_digest(), scorers
         )
-        if not bench.journal.get(key):
-            with tempfile.TemporaryDirectory(prefix="retint-") as folder:
+        if not (scores := bench.journal.get(key)):
+            bench.journal.folder.mkdir(parents=True, exist_ok=True)
+            # Where a rerun finds it, if this run is killed.
+            with tempfile.TemporaryDirectory(prefix=PARTIAL, dir=bench.journal.folder) as folder:
                 scores = dict(self._measure(colorizer, self._colored(colorizer, Path(folder))))
-            bench.journal.put(key, self._name, colorizer.name, scores)
-        stored = pd.Series(bench.journal.get(key))
+            sheet.entries += [Entry(key, self._name, colorizer.name, *s) for s in scores.items()]
+        stored = pd.Series(scores)
         stored.index = stored.index.str.rsplit("@", n=1, expand=True)
         return stored.unstack(0).sort_values(_TIME).rename_axis(columns=None)
 

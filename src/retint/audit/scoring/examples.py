@@ -1,7 +1,6 @@
 """Picks the pictures that the report shows, and makes their thumbnails."""
 
 from collections import defaultdict
-from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -15,11 +14,12 @@ from retint.audit.scores import EXAMPLE_SIDE, GRAY_INPUT, ORIGINAL, SKIN_FOUND, 
 from retint.audit.scoring.bench import Bench
 from retint.audit.scoring.subject import Subject
 from retint.color.pixels import Pixels, resize
+from retint.jobs.runner import Runner
 
 SHOWN = 8
 
 
-def add_examples(scores: Scores, bench: Bench, pool: Executor) -> None:
+def add_examples(scores: Scores, bench: Bench, runner: Runner) -> None:
     rows = scores.tested[scores.tested[FILE].isin(bench.digests.keys())]
     pictures = rows.drop_duplicates(FILE)
     metric = SKIN_ERROR if rows[SKIN_ERROR].notna().any() else "CIEDE2000"
@@ -40,18 +40,20 @@ def add_examples(scores: Scores, bench: Bench, pool: Executor) -> None:
     for method, cases in worst.items():
         for name, _ in cases:
             wanted[name] |= {ORIGINAL, method}
-    for made in pool.map(partial(_thumbnails, bench), wanted, wanted.values()):
+    for made in runner.map(partial(_thumbnails, bench, wanted), wanted, crashed=lambda _: {}):
         scores.thumbnails |= made
 
 
-def _thumbnails(bench: Bench, name: str, views: set[str]) -> dict[tuple[str, str], bytes]:
+def _thumbnails(
+    bench: Bench, wanted: dict[str, set[str]], name: str
+) -> dict[tuple[str, str], bytes]:
     subject = bench.subject(name)
     makers: dict[str, Any] = {colorizer.name: colorizer.color for colorizer in bench.colorizers}
     makers[ORIGINAL] = lambda subject: subject.rgb
     makers[GRAY_INPUT] = lambda subject: np.dstack([subject.gray()] * 3)
     makers[SKIN_FOUND] = partial(_only_skin, bench)
     made = {}
-    for view in sorted(views):
+    for view in sorted(wanted[name]):
         with suppress(Exception):  # Scoring has recorded the failure; the report leaves a blank.
             made[name, view] = _jpeg(makers[view](subject))
     return made

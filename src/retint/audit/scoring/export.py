@@ -3,16 +3,17 @@
 import posixpath
 from collections import Counter
 from collections.abc import Collection
-from concurrent.futures import Executor
 
 import cv2
 
 from retint.audit.data.clips import write_gray_clip
 from retint.audit.data.dataset import Dataset, gray_picture
-from retint.audit.data.sample import Show
-from retint.audit.outputs import OutputFolder
+from retint.audit.outputs import MANIFEST, OutputFolder
+from retint.batch.leftovers import Leftovers
 from retint.color.film import Film
+from retint.jobs.runner import Runner
 from retint.media.files import atomic
+from retint.parallel import Progress
 
 
 def write_gray(
@@ -20,8 +21,8 @@ def write_gray(
     dataset: Dataset,
     film: Film,
     folder: OutputFolder,
-    pool: Executor,
-    show: Show,
+    runner: Runner,
+    show: Progress,
 ) -> None:
     """PNGs at the originals' relative paths. Beside an `a.tif`, `a.jpg` becomes `a.jpg.png`."""
     stems = {name: posixpath.splitext(name)[0] for name in names}
@@ -41,5 +42,6 @@ def write_gray(
                 gray = gray_picture(dataset.original(name), film)
                 partial.write_bytes(cv2.imencode(".png", gray)[1].tobytes())
 
-    for done, _ in enumerate(pool.map(write, names), 1):
+    for done, _ in enumerate(runner.map(write, names), 1):
         show("Exporting gray pictures", done, len(names))
+    Leftovers(folder.path / name for name in (MANIFEST, *targets.values())).clear()

@@ -1,7 +1,6 @@
 """From a data set to a table of scores."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from retint.audit.data.dataset import SAMPLED, STATUS, Dataset
 from retint.audit.data.folders import Folder
-from retint.audit.data.sample import Sample, Show, census
+from retint.audit.data.sample import Sample, census
 from retint.audit.metrics import catalog
 from retint.audit.metrics.choice import Scorer
 from retint.audit.names import FILE, MODEL, TRUE_SKIN
@@ -21,7 +20,9 @@ from retint.audit.scoring.journal import Journal
 from retint.audit.skin.tone import tones
 from retint.color.film import Film
 from retint.errors import InputError
+from retint.jobs.runner import Runner
 from retint.methods.contract import Method
+from retint.parallel import Progress
 
 _THIN_CELLS_IN_NOTE = 3
 
@@ -42,8 +43,8 @@ def score(
     sample: Sample,
     plan: Plan,
     failures: list[Failure],
-    pool: Executor,
-    show: Show,
+    runner: Runner,
+    show: Progress,
 ) -> Scores:
     colorizers = _colorizers(dataset, sample, plan, failures)
     stills = {name: digest for name, digest in sample.digests.items() if name not in dataset.clips}
@@ -51,11 +52,11 @@ def score(
         stills, dataset.original, [*colorizers, *BASELINES], plan.scorers, plan.film, plan.masks,
         Journal(plan.journal), failures,
     )  # fmt: skip
-    table, drift = bench.run(pool, show), pd.DataFrame()
+    table, drift = bench.run(runner, show), pd.DataFrame()
     if clips := {name: dataset.clips[name] for name in sample.digests if name not in stills}:
         from retint.audit.scoring.drift import score_clips
 
-        rows, drift = score_clips(clips, bench, show)
+        rows, drift = score_clips(clips, bench, runner, show)
         table = pd.concat([table, rows], ignore_index=True).astype({FILE: str, MODEL: str})
     if not table[MODEL].isin([colorizer.name for colorizer in colorizers]).any():
         raise _nothing_scored(failures)
@@ -79,7 +80,8 @@ def score(
         {colorizer.name: colorizer.year for colorizer in colorizers if colorizer.year},
         about,
     )
-    add_examples(scores, bench, pool)
+    add_examples(scores, bench, runner)
+    bench.journal.clear_leftovers()
     return scores
 
 

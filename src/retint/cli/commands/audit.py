@@ -7,12 +7,14 @@ import typer
 from typer import Argument, Option
 
 from retint.cli.commands.analyze import Bayes, Figures, Formula, Plot, tell
-from retint.cli.console import complain, progress, say
+from retint.cli.console import complain, progress, resumable, say
+from retint.cli.options import Device, Scheduler
 from retint.errors import UsageError
 
 FAILURES_SHOWN = 10
 
 
+@resumable()
 def audit(
     data: Annotated[
         Path, Argument(metavar="DATA", help="A folder of color pictures or clips, or `fairface`.")
@@ -54,12 +56,16 @@ def audit(
     bayes: Bayes = False,
     plot: Plot = None,
     figures: Figures = None,
+    device: Device = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Measure how fairly colorizers treat skin. The same command resumes a run."""
     import retint.audit
 
     if output is None and (export_gray is None or method or results):
         raise UsageError("give the audit's folder with -o")
+    if output is None and (device or scheduler):
+        raise UsageError("--device and --scheduler are for scoring; give its folder with -o")
     checkpoints, folders = (
         _named(weights, "--weights NAME=FILE"),
         _named(results, "--results NAME=DIR"),
@@ -97,6 +103,8 @@ def audit(
             bayes=bayes,
             plot=plot or (),
             figures=figures,
+            device=device,
+            scheduler=scheduler,
             progress=show,
         )
     tell(result, output)

@@ -5,10 +5,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from retint.errors import InputError, UsageError
+from retint.cli.console import resumable
+from retint.cli.options import Device, Scheduler
 from retint.project import is_project
 
 
+@resumable()
 def colorize(
     context: Context,
     inputs: Annotated[
@@ -16,8 +18,10 @@ def colorize(
         Argument(metavar="INPUT...", readable=False, help="Files, folders or a project."),
     ],
     output: Annotated[
-        Path | None,
-        Option("-o", "--output", help="A file or a folder. [default: NAME-color.EXT]"),
+        str | None,
+        Option(
+            "-o", "--output", metavar="PATH", help="A file or a folder. [default: NAME-color.EXT]"
+        ),
     ] = None,
     method: Annotated[
         str, Option(metavar="NAME", help="A method's name, a training run, or an ONNX file.")
@@ -68,26 +72,17 @@ def colorize(
     compare: Annotated[bool, Option("--compare", help="Also write before and after.")] = False,
     recolor: Annotated[bool, Option("--recolor", help="Replace real color too.")] = False,
     force: Annotated[bool, Option("--force", help="Replace existing outputs.")] = False,
+    device: Device = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Color black-and-white pictures and films."""
     if any(map(is_project, inputs)):
         from retint.cli.replay import replay
 
-        replay(context, inputs, output, codec, force=force)
+        replay(context, inputs, output, codec, force=force, device=device)
         return
-    from retint.batch.plan import identity, plan
-    from retint.batch.run import Batch
-    from retint.cli.batch import run_batch
-    from retint.guidance.timed import split_time
-    from retint.media.formats import output_format
-    from retint.media.video_formats import find_codec
-    from retint.methods.registry import find_method
-    from retint.photo.settings import Settings
+    from retint.cli.coloring import Request, color
 
-    chosen = find_method(method, weights)
-    jobs = plan(inputs, output, None if codec is None else find_codec(codec))
-    if not jobs:
-        raise InputError(f"no pictures were found in {', '.join(map(str, inputs))}")
     steering: dict[str, Any] = {
         "hints": hint,
         "reference": reference,
@@ -101,23 +96,7 @@ def colorize(
         "saturation": saturation,
     }
     timing: dict[str, Any] = {"start": start, "end": end, "codec": codec, "per_frame": per_frame}
-    guides = [split_time(guide) for guide in (*(strokes or ()), *(reference or ()))]
-    film = for_stills = None
-    if any(job.is_film for job in jobs):
-        from retint.video.settings import FilmSettings
-
-        film = FilmSettings.parse(chosen, strokes=strokes, **steering, **timing)
-    elif for_film := next((name for name, value in timing.items() if value), None):
-        raise UsageError(f"--{for_film.replace('_', '-')} is for film, and no input is one")
-    if not all(job.is_film for job in jobs):
-        if any(guide.time for guide in (*guides, *map(split_time, hint or ()))):
-            raise UsageError("guidance with a time (@) is for film, not for pictures")
-        if len(strokes or ()) > 1:
-            raise UsageError("a picture takes one layer of strokes")
-        for_stills = Settings.parse(chosen, strokes=strokes[0] if strokes else None, **steering)
-    if uncertainty:
-        output_format(uncertainty)
-        if film or len(jobs) > 1 or identity(uncertainty) == identity(jobs[0].target):
-            raise UsageError("--uncertainty takes one input, a picture, and a file of its own")
-    files = [Path(path) for path in (weights, *(guide for _, guide in guides)) if path]
-    run_batch(Batch(for_stills, recolor, force, compare, uncertainty, files, film), jobs)
+    request = Request(
+        method, weights, strokes or [], steering, timing, uncertainty, recolor, force, compare
+    )
+    color(inputs, output, request, scheduler, device)

@@ -18,10 +18,11 @@ def flat(
         Option(metavar="FILE", help="Colored strokes. [default: a color for each closed region]"),
     ] = None,
     output: Annotated[
-        Path | None,
+        str | None,
         Option(
             "-o",
             "--output",
+            metavar="PATH",
             help="Layers (.ora, .psd), a picture, or a folder. [default: NAME-flat.png]",
         ),
     ] = None,
@@ -50,19 +51,20 @@ def flat(
 
     options = Options(method, hard, fill, gap)
     options.check(has_strokes=strokes is not None)
+    target = Path(output or drawing.parent)
     if not (output and names_a_file([drawing], output)):
-        output = (output or drawing.parent) / f"{drawing.stem}-flat.png"
-    check_format(output)
+        target /= f"{drawing.stem}-flat.png"
+    check_format(target)
     guides = [strokes] if strokes else []
     recipe = digest_of(__version__, options, *map(file_digest, [drawing, *guides]))
-    job = Job(drawing, output, scanned=False)
-    if Outputs([job], guides, force=force).are_current(job, [output], recipe, recorded_in):
-        say(f"{output} is up to date")
+    job = Job(drawing, target, scanned=False)
+    if Outputs([job], guides, force=force).are_current(job, [target], recipe, recorded_in):
+        say(f"{target} is up to date")
         return
     with ThreadPoolExecutor(1) as reader:
         layer = strokes and reader.submit(load, strokes)
         prepared = Drawing(drawing)
     flats = prepared.fill(layer.result().pixels if layer else None, **vars(options))
     del layer
-    flats.save(output, recipe=recipe)
-    say(f"{drawing} -> {output} ({len(flats.colors)} color{'s' * (len(flats.colors) != 1)})")
+    flats.save(target, recipe=recipe)
+    say(f"{drawing} -> {target} ({len(flats.colors)} color{'s' * (len(flats.colors) != 1)})")

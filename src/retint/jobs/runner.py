@@ -1,0 +1,93 @@
+"""Does one piece of work for each of many items, in order and in bounded memory."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from contextvars import ContextVar
+from threading import Event
+from typing import Any, NamedTuple, TypeVar
+
+from retint.parallel import ONE_CORE, cores, setting, thread_pool, workers
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Beyond this, threads would mostly wait for Python's lock.
+MOST_THREADS = 17
+CRASHED = "one worker after another died on it; they may lack memory"
+ABANDONED: ContextVar[Callable[[], bool]] = ContextVar("abandoned", default=lambda: False)
+
+
+def abandoned() -> bool:
+    """Whether nobody waits any more for the job on this thread."""
+    return ABANDONED.get()()
+
+
+def stop_if_abandoned() -> None:
+    if abandoned():
+        raise CancelledError
+
+
+class Started(NamedTuple):
+    is_done: Callable[[], bool]
+    result: Callable[[], Any]
+
+
+class Runner:
+    """Runs jobs on threads. A `remote` runner pickles the work, its items and its results."""
+
+    remote = False
+    jobs_ahead = 128
+
+    def map(
+        self,
+        work: Callable[[Item], Result],
+        items: Iterable[Item],
+        *,
+        at_once: int = MOST_THREADS,
+        known: Callable[[Item], Result | None] = lambda _: None,
+        crashed: Callable[[Item], Result] | None = None,
+    ) -> Generator[Result]:
+        """Yield each item's result. Closing this starts no more jobs.
+
+        This machine runs at most `at_once` jobs, and a single one on the caller's thread. An item
+        whose result is `known` needs no job. `crashed` gives the result for an item on which one
+        worker after another dies.
+        """
+        pending: deque[Started] = deque()
+        with self._starter(work, at_once, crashed) as start:
+            for item in items:
+                result = known(item)
+                pending.append(start(item) if result is None else _finished(result))
+                while pending and (len(pending) >= self.jobs_ahead or pending[0].is_done()):
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+
+    @contextmanager
+    def _starter(
+        self, work: Callable[[Item], Result], at_once: int, crashed: Callable[[Item], Result] | None
+    ) -> Iterator[Callable[[Item], Started]]:
+        if at_once == 1:
+            yield lambda item: _finished(work(item))
+            return
+        threads, closed = workers(min(at_once, MOST_THREADS)), Event()
+
+        def job(item: Item) -> Result:
+            with setting(ONE_CORE, threads >= cores()), setting(ABANDONED, closed.is_set):
+                return work(item)
+
+        def start(item: Item) -> Started:
+            future = pool.submit(job, item)
+            return Started(future.done, future.result)
+
+        with thread_pool(threads) as pool:
+            try:
+                yield start
+            finally:
+                closed.set()
+
+
+def _finished(result: object) -> Started:
+    return Started(lambda: True, lambda: result)
