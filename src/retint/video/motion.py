@@ -27,7 +27,9 @@ class Flow:
     def __init__(self, *, refined: bool = True) -> None:
         self._search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
         self._search.setFinestScale(0)
-        self._search.setVariationalRefinementIterations(3 if refined else 0)
+        self._search.setVariationalRefinementIterations(2 if refined else 0)
+        if refined:
+            self._search.setGradientDescentIterations(10)
 
     def __call__(self, here: Floats, there: Floats) -> Floats:
         """For each pixel of the look `here`, the offset (H, W, 2) to its place in `there`."""

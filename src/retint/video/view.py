@@ -94,11 +94,15 @@ class View:
         scale = 255 / (NEARLY_BLACK * signal.luma_step)
         lit = cv2.addWeighted(level, scale, level, 0, -signal.black * scale, dtype=cv2.CV_8U)
         stored = cv2.split(self.film.as_stored(tint.astype(np.float32) * (signal.tint_step / 255)))
+        shares = lit.astype(np.float32)
         for plane, small in zip(colors, stored, strict=True):
-            offsets = cv2.multiply(cv2.resize(small, size), lit, dtype=cv2.CV_32F)
-            plane[:] = signal.neutral
-            samples = cv2.addWeighted(offsets, 1, offsets, 0, signal.neutral, dtype=depth)
-            np.minimum(samples, 2**signal.bits - 1, out=self._inside(plane))
+            offsets, inside = cv2.resize(small, size), self._inside(plane)
+            offsets *= shares
+            if any(self.bars):
+                plane[:] = signal.neutral
+            cv2.addWeighted(offsets, 1, offsets, 0, signal.neutral, inside, depth)
+            if signal.bits > 8:
+                np.minimum(inside, 2**signal.bits - 1, out=inside)
 
     def _inside(self, plane: Pixels) -> Pixels:
         rows, columns = plane.shape[:2]
