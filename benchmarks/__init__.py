@@ -1,1 +1,1 @@
-"""Speed and quality, each beside a peer or a floor. Run `python -m benchmarks [SUITE...]`."""
+"""Speed, in `timings`, and quality, in `suites`. See `python -m benchmarks --help`."""

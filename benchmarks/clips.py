@@ -11,6 +11,7 @@ import numpy as np
 from av.video.reformatter import Interpolation
 from scipy.spatial.distance import jensenshannon
 
+from benchmarks.measure import SHARED, gray_scan
 from retint.color.difference import colorfulness, psnr
 from retint.color.lab import rgb_to_lab
 from retint.media.video_read import Film
@@ -55,6 +56,21 @@ def write_clip(
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
     return path
+
+
+def enlarged(path: Path, width: int, height: int, grain: float = 0) -> Path:
+    """Ten gray seconds with five cuts and fast motion, which need the most key frames."""
+    rng, source = np.random.default_rng(0), read_planes(SHARED / "video" / "bikes.mp4")
+    large = (cv2.resize(y, (width, height), interpolation=cv2.INTER_CUBIC) for y, *_ in source)
+    return write_clip(path, ([aged(y, rng, grain) if grain else y] for y in large), lossless=False)
+
+
+def long_shot(path: Path, width: int, height: int, seconds: int) -> Path:
+    """A camera that drifts over a photograph."""
+    scan = gray_scan(width * height * 2.5 / 1e6)
+    middles = width * (0.64 + 0.14 * np.sin(np.arange(25 * seconds) / 60))
+    frames = ([cv2.getRectSubPix(scan, (width, height), (x, 0.7 * height))] for x in middles)
+    return write_clip(path, frames, lossless=False)
 
 
 def read_rgb(path: Path) -> list[np.ndarray]:

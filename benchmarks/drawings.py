@@ -2,13 +2,17 @@
 
 import colorsys
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
 from scipy.spatial import Voronoi
 
+from benchmarks.measure import saved
 from retint.lineart.flats import Flats
 
+# Widths and heights, up to A4 at 600 dpi.
+PAGES = (680, 510), (2160, 1620), (4961, 7016)
 WIDEST_GAP = 0.02
 _PLAN_WIDTH = 600
 
@@ -21,6 +25,11 @@ class Sample:
     strokes: np.ndarray
     truth: np.ndarray
     colors: np.ndarray
+
+    def save(self, folder: Path) -> tuple[Path, Path]:
+        return saved(folder / "drawing.png", self.drawing), saved(
+            folder / "strokes.png", self.strokes
+        )
 
     def share_right(self, flats: Flats | np.ndarray) -> float:
         """The share of all pixels, under the lines too, that have their region's color."""

@@ -1,18 +1,22 @@
-"""Clocks, test pictures and tables for the suites."""
+"""Clocks, test pictures and tables for the timings and the suites."""
 
-import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
+from PIL import Image
 from skimage import data
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 RETINT = [sys.executable, "-m", "retint"]
+# Work is not repeated once it has taken this long in all.
+ENOUGH_SECONDS = 1.5
+Result = TypeVar("Result")
 
 # A child inherits its parent's peak memory, so a small go-between starts and measures it.
 _GO_BETWEEN = """
@@ -24,22 +28,43 @@ print(time.perf_counter() - started, peak / (1e6 if sys.platform == "darwin" els
 """
 
 
-def seconds(work: Callable[[], object], repeats: int = 5) -> float:
-    """The median time of `work`, after one run to warm up."""
-    work()
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return statistics.median(times)
+def timed(work: Callable[[], Result]) -> tuple[float, Result]:
+    """The seconds that one run takes, and its result."""
+    started = time.perf_counter()
+    result = work()
+    return time.perf_counter() - started, result
+
+
+def seconds(work: Callable[[], object], repeats: int = 5, *, warm_up: bool = True) -> float:
+    """The median time of `work`. Slow work is repeated less, and may spare the run to warm up."""
+    first = timed(work)[0]
+    if first > ENOUGH_SECONDS and not warm_up:
+        return first
+    return _repeated(lambda: timed(work), repeats)[0]
 
 
 def cold(command: Sequence[object], repeats: int = 3) -> tuple[float, float]:
     """The median seconds and the peak megabytes of a whole process."""
     arguments = [sys.executable, "-c", _GO_BETWEEN, *map(str, command)]
-    runs = [subprocess.check_output(arguments).split() for _ in range(repeats)]
-    return statistics.median(float(run[0]) for run in runs), max(float(run[1]) for run in runs)
+    return _repeated(lambda: [*map(float, subprocess.check_output(arguments).split())], repeats)
+
+
+def _repeated(run: Callable[[], Sequence], most: int) -> Sequence:
+    """Of runs that each start with their seconds, the middle one."""
+    runs = [run()]
+    while len(runs) < most and sum(each[0] for each in runs) < ENOUGH_SECONDS:
+        runs.append(run())
+    return sorted(runs, key=lambda each: each[0])[(len(runs) - 1) // 2]
+
+
+def colorize_cold(source: Path, *options: object) -> tuple[float, float]:
+    return cold([*RETINT, "colorize", source, "--force", *options])
+
+
+def saved(path: Path, pixels: np.ndarray) -> Path:
+    """Write gray, RGB or RGBA pixels. JPEG is at quality 95."""
+    Image.fromarray(pixels).save(path, quality=95, compress_level=1)
+    return path
 
 
 def gray_scan(megapixels: float) -> np.ndarray:
@@ -50,9 +75,12 @@ def gray_scan(megapixels: float) -> np.ndarray:
     return cv2.add(large, np.random.default_rng(0).integers(0, 8, large.shape, np.uint8))
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Print rows as they are measured."""
-    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Print rows as they are measured, and return the whole."""
+    lines = [f"| {' | '.join(header)} |\n|{'---|' * len(header)}"]
+    print(f"\n{lines[0]}")
     for row in rows:
         cells = (f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in row)
-        print(f"| {' | '.join(cells)} |", flush=True)
+        lines.append(f"| {' | '.join(cells)} |")
+        print(lines[-1], flush=True)
+    return "\n".join(lines)

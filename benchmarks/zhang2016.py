@@ -14,10 +14,11 @@ from PIL import Image
 sys.modules.setdefault("IPython", Mock())
 
 
-def pipeline() -> Callable[[np.ndarray], np.ndarray]:
+def pipeline(network_name: str = "eccv16") -> Callable[[np.ndarray], np.ndarray]:
+    """`siggraph17` is the network of Zhang 2017, which runs once for each hint."""
     import colorizers
 
-    network = colorizers.eccv16(pretrained=False).eval()
+    network = getattr(colorizers, network_name)(pretrained=False).eval()
 
     def colorize(rgb: np.ndarray) -> np.ndarray:
         full, small = colorizers.preprocess_img(rgb, HW=(256, 256))

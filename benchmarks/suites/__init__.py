@@ -1,1 +1,1 @@
-"""One module a suite: each defines `run()`."""
+"""Measures of quality. Each module has a `run` that prints its tables."""

@@ -1,106 +1,29 @@
-"""The audit: its speed beside scikit-image and statsmodels, and proof by simulation.
+"""Proof of the audit by simulation, and the published study analyzed again.
 
 `python -m benchmarks.suites.audit PART...` runs only those parts.
 """
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pandas as pd
 from PIL import Image
 from threadpoolctl import threadpool_limits
 
-from benchmarks.measure import RETINT, SHARED, cold, seconds, table
+from benchmarks.measure import SHARED, table
 from retint.audit import analyze, audit
 from retint.audit.data.score_tables import read_scores
-from retint.audit.metrics.picture import Picture
-from retint.audit.metrics.whole import MEASURES
-from retint.audit.stats import formula
-from retint.audit.stats.bayes import sample_posterior
 from retint.audit.stats.design import Design
 from retint.audit.stats.gaps import find_gaps
 from retint.audit.stats.mixed import fit
-from retint.audit.stats.models import fit_models
-from retint.audit.stats.multivariate import fit_multivariate
 from retint.color.gamut import lab_to_rgb
 from retint.color.lab import rgb_to_lab
 
 FACES, STUDY = SHARED / "faces", SHARED / "study"
 RACE_BY_MODEL = [("Race",), ("Model",), ("Race", "Model")]
 SHUFFLES, KEPT_ON_DARK_SKIN = 100, 0.7
-
-
-def timed(work: Callable[[], object]) -> tuple[float, object]:
-    started = time.perf_counter()
-    result = work()
-    return time.perf_counter() - started, result
-
-
-def metrics() -> None:
-    from skimage import color
-    from skimage import metrics as theirs
-
-    truth = np.asarray(Image.open(FACES / "val" / "2.jpg"))
-    result = np.asarray(Image.open(FACES / "val" / "3.jpg"))
-
-    def ours(_: object = None) -> None:
-        pair = Picture.of(result), Picture.of(truth)
-        for measure in MEASURES.values():
-            measure(*pair)
-
-    def peer() -> None:
-        color.deltaE_ciede2000(color.rgb2lab(truth), color.rgb2lab(result))
-        theirs.structural_similarity(truth, result, gaussian_weights=True, channel_axis=-1)
-        theirs.peak_signal_noise_ratio(truth, result)
-
-    with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
-        rate = 60 / seconds(lambda: list(pool.map(ours, range(60))), 3)
-    rows = [
-        ("Retint, nine metrics, every core", rate),
-        ("Retint, nine metrics, one pair at a time", 1 / seconds(ours)),
-        ("scikit-image, CIEDE2000, SSIM and PSNR, one pair at a time", 1 / seconds(peer, 3)),
-    ]
-    table(["448 px pairs", "Pairs a second"], rows)
-
-
-def statistics() -> None:
-    from statsmodels.regression.mixed_linear_model import MixedLM
-
-    scores = read_scores([STUDY])
-    rows, names = scores.tested, scores.metric_names
-    full, holed = formula.supported(rows, scores.labels), rows.sample(frac=0.9, random_state=0)
-
-    def peer() -> object:
-        return MixedLM.from_formula("PSNR ~ Race * Model", rows, groups="File").fit()
-
-    def measured() -> Iterator[tuple[str, float]]:
-        works = {
-            "statsmodels, Race*Model, one metric": peer,
-            "Race*Model, 28 metrics": partial(fit_models, rows, names, RACE_BY_MODEL, []),
-            "Full factorial, 28 metrics": partial(fit_models, rows, names, full, []),
-            "Multivariate REML, 10% of rows missing": partial(
-                fit_multivariate, holed, names, full, []
-            ),
-            "Multivariate REML": partial(fit_multivariate, rows, names, full, []),
-        }
-        with threadpool_limits(1, "blas"):
-            for name, work in works.items():
-                spent, joint = timed(work)
-                yield name, spent
-            spent, posterior = timed(partial(sample_posterior, joint.complete, 0))
-        yield f"Posterior (largest R-hat {posterior.r_hat:.4f})", spent
-        with tempfile.TemporaryDirectory() as folder:
-            spent, megabytes = cold([*RETINT, "analyze", STUDY, "-o", folder], 1)
-        yield f"`retint analyze`, report included ({megabytes:.0f} MB)", spent
-
-    table(["The study's 13,860 rows", "Seconds"], measured())
 
 
 def shuffled() -> None:
@@ -149,13 +72,8 @@ def planted() -> None:
                 Image.fromarray(lab_to_rgb(lab, np.uint8)).save(
                     folder / tool / name, quality=98, subsampling=0
                 )
-        tools, clock = {tool: folder / tool for tool in ("fair", "biased")}, {}
-
-        def note(stage: str, done: float, total: float) -> None:
-            clock.setdefault(stage, []).append(time.perf_counter())
-
-        result = audit(FACES, folder / "out", results=tools, masks=folder / "masks", progress=note)
-    rate = (len(clock["Scoring"]) - 1) / np.ptp(clock["Scoring"])
+        tools = {tool: folder / tool for tool in ("fair", "biased")}
+        result = audit(FACES, folder / "out", results=tools, masks=folder / "masks")
     gaps = result.gaps.query("group == 'dark' and metric == 'Skin chroma ratio'").set_index("Model")
     counts = result.gaps.query("primary and p_corrected < 0.05")["Model"].value_counts()
     table(
@@ -169,8 +87,7 @@ def planted() -> None:
             for tool in tools
         ],
     )
-    print(f"\nPlanted: {KEPT_ON_DARK_SKIN - 1:+.1f}. With reading and the two baselines, it scored")
-    print(f"{rate:.0f} originals, or {4 * rate:.0f} colored pictures, a second.")
+    print(f"\nPlanted: {KEPT_ON_DARK_SKIN - 1:+.1f}.")
 
 
 def reanalysis() -> None:
@@ -206,7 +123,7 @@ def reanalysis() -> None:
     table(["NIQE and MUSIQ", "Correlation"], pair[["level", "correlation"]].to_numpy())
 
 
-PARTS = {part.__name__: part for part in (metrics, statistics, shuffled, planted, reanalysis)}
+PARTS = {part.__name__: part for part in (shuffled, planted, reanalysis)}
 
 
 def run() -> None:

@@ -9,7 +9,7 @@ from skimage import data
 
 import retint
 from benchmarks.measure import SHARED, table
-from benchmarks.suites.strokes import gray_of, timings
+from benchmarks.suites.strokes import gray_of
 from retint.color.difference import colorfulness, psnr
 from retint.color.lab import rgb_to_lab
 from retint.color.monochrome import is_monochrome
@@ -108,4 +108,3 @@ def quality() -> None:
 def run() -> None:
     quality()
     skin()
-    timings((*CLASSICAL, "builtin"), "reference")

@@ -1,9 +1,6 @@
-"""The stroke methods: exactness and speed of the solver, quality, leakage and time."""
+"""The stroke methods: quality, leakage, and the exactness of the solver."""
 
-import tempfile
-import time
 from functools import partial
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,9 +10,9 @@ from scipy.sparse.linalg import splu
 from skimage import data
 
 import retint
-from benchmarks.measure import RETINT, SHARED, cold, gray_scan, seconds, table
+from benchmarks.measure import SHARED, gray_scan, table
 from retint.color.difference import psnr
-from retint.color.gamut import lab_to_rgb
+from retint.color.film import Film, gray_picture
 from retint.color.lab import rgb_to_lab
 from retint.color.pixels import fitted, lightness_of, resize
 from retint.methods.strokes.graph import affinities, spread, windows
@@ -35,7 +32,7 @@ def photos() -> list[np.ndarray]:
 
 
 def gray_of(rgb: np.ndarray) -> np.ndarray:
-    return lab_to_rgb(rgb_to_lab(rgb) * [1, 0, 0], np.uint8)[..., :1].copy()
+    return gray_picture(rgb, Film.CIELAB)[..., None]
 
 
 def simulated_strokes(truth: np.ndarray, count: int) -> np.ndarray:
@@ -77,19 +74,19 @@ def solve_by_splu(weights: np.ndarray, held: np.ndarray, hold: np.ndarray) -> np
     )
 
 
-def solver_row(megapixels: float) -> tuple[object, ...]:
+def levin_system(megapixels: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The arguments of `graph.spread` for a scan with 120 strokes."""
     lightness = lightness_of(gray_scan(megapixels)[..., None])
     truth = resize(data.coffee(), lightness.shape)
-    system = (
-        affinities(lightness),
-        rgb_to_lab(truth)[..., 1:],
-        simulated_strokes(truth, 120)[..., 3] > 0,
+    marked = simulated_strokes(truth, 120)[..., 3] > 0
+    return affinities(lightness), rgb_to_lab(truth)[..., 1:], marked
+
+
+def solver_row(megapixels: float) -> tuple[float, float]:
+    system = levin_system(megapixels)
+    return megapixels, float(
+        np.linalg.norm(spread(*system) - solve_by_splu(*system), axis=2).mean()
     )
-    started = time.perf_counter()
-    exact = solve_by_splu(*system)
-    theirs, ours = time.perf_counter() - started, seconds(partial(spread, *system), 3)
-    error = float(np.linalg.norm(spread(*system) - exact, axis=2).mean())
-    return megapixels, ours, theirs, theirs / ours, error
 
 
 def quality_row(method: str, truths: list[np.ndarray]) -> tuple[object, ...]:
@@ -103,50 +100,7 @@ def quality_row(method: str, truths: list[np.ndarray]) -> tuple[object, ...]:
     return method, *gains.mean(axis=0), gains[:, COUNTS.index(120)].min(), np.mean(leaks)
 
 
-def timings(methods: tuple[str, ...], option: str) -> None:
-    """Time whole colorings of a scan, steered by the `option` strokes or reference."""
-    with tempfile.TemporaryDirectory() as folder:
-        jobs = []
-        for megapixels in (0.4, 12):
-            gray = gray_scan(megapixels)
-            color = resize(data.coffee(), gray.shape)
-            guide = simulated_strokes(color, 120) if option == "strokes" else color[:, ::-1].copy()
-            paths = [Path(folder, f"{megapixels}{end}") for end in (".jpg", "-guide.png")]
-            if option == "strokes":
-                guide *= guide[..., 3:] > 0
-            else:
-                paths[1] = paths[1].with_suffix(".jpg")
-            for path, pixels in zip(paths, (gray, guide), strict=True):
-                Image.fromarray(pixels).save(path)
-            jobs.append((gray, guide, [*RETINT, "colorize", paths[0], f"--{option}", paths[1]]))
-
-        def row(method: str) -> list[object]:
-            calls = [
-                seconds(partial(retint.colorize, gray, method=method, **{option: guide}), 2)
-                for gray, guide, _ in jobs
-            ]
-            # A new name each time, since an output that is up to date would be skipped.
-            (small, _), (large, memory) = (
-                cold([*command, "--method", method, "-o", Path(folder, f"{method}{n}.jpg")], 1)
-                for n, (*_, command) in enumerate(jobs)
-            )
-            return [method, *calls, small, large, round(memory)]
-
-        header = ["Method", "Call, 0.4 MP (s)", "Call, 12 MP (s)", "Command, 0.4 MP (s)"]
-        table([*header, "Command, 12 MP (s)", "Peak memory (MB)"], map(row, methods))
-
-
-def solver() -> None:
-    header = ["Megapixels", "Retint (s)", "splu (s)", "Ratio", "Mean error (ab)"]
-    table(header, map(solver_row, (0.4, 1.0)))
-
-
-def quality() -> None:
+def run() -> None:
     header = ["Method", *(f"{count} strokes" for count in COUNTS), "Worst at 120", "Leakage"]
     table(header, map(partial(quality_row, truths=photos()), METHODS))
-
-
-def run() -> None:
-    quality()
-    solver()
-    timings(METHODS, "strokes")
+    table(["Megapixels", "Mean difference from splu (ab)"], map(solver_row, (0.4, 1.0)))

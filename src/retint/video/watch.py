@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 
 from retint.errors import RetintError
-
-Progress = Callable[[str, float, float], None]
+from retint.parallel import Progress
 
 
 class CancelledError(RetintError):
