@@ -23,7 +23,8 @@ STOPWATCH = """() => {
     const stage = document.getElementById("stage");
     let acted;
     for (const type of ["drop", "keydown", "pointerdown", "pointermove"]) {
-        const note = (event) => (type !== "pointermove" || event.buttons) && (acted = event.timeStamp);
+        const always = type !== "pointermove";
+        const note = (event) => (always || event.buttons) && (acted = event.timeStamp);
         addEventListener(type, note, true);
     }
     window.elapsed = () => window.lap;
