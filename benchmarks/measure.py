@@ -1,5 +1,6 @@
 """Clocks, test pictures and tables for the timings and the suites."""
 
+import statistics
 import subprocess
 import sys
 import time
@@ -15,7 +16,7 @@ from skimage import data
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 RETINT = [sys.executable, "-m", "retint"]
 # Work is not repeated once it has taken this long in all.
-ENOUGH_SECONDS = 1.5
+ENOUGH_SECONDS = 1.0
 Result = TypeVar("Result")
 
 # A child inherits its parent's peak memory, so a small go-between starts and measures it.
@@ -46,15 +47,18 @@ def seconds(work: Callable[[], object], repeats: int = 5, *, warm_up: bool = Tru
 def cold(command: Sequence[object], repeats: int = 3) -> tuple[float, float]:
     """The median seconds and the peak megabytes of a whole process."""
     arguments = [sys.executable, "-c", _GO_BETWEEN, *map(str, command)]
-    return _repeated(lambda: [*map(float, subprocess.check_output(arguments).split())], repeats)
+    spent, (_, peak) = _repeated(
+        lambda: [*map(float, subprocess.check_output(arguments).split())], repeats
+    )
+    return spent, peak
 
 
-def _repeated(run: Callable[[], Sequence], most: int) -> Sequence:
-    """Of runs that each start with their seconds, the middle one."""
-    runs = [run()]
-    while len(runs) < most and sum(each[0] for each in runs) < ENOUGH_SECONDS:
-        runs.append(run())
-    return sorted(runs, key=lambda each: each[0])[(len(runs) - 1) // 2]
+def _repeated(run: Callable[[], Sequence], most: int) -> tuple[float, Sequence]:
+    """Of runs that each start with their seconds: the median, and the last run."""
+    times = []
+    while len(times) < most and sum(times) < ENOUGH_SECONDS:
+        times.append((last := run())[0])
+    return statistics.median(times), last
 
 
 def colorize_cold(source: Path, *options: object) -> tuple[float, float]:
