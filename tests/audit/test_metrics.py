@@ -4,14 +4,13 @@ import pytest
 from pictures import gray, lab, photo
 from skimage import color, metrics
 
-from retint.audit.data.dataset import gray_picture
 from retint.audit.metrics.ciede2000 import ciede2000
 from retint.audit.metrics.picture import Picture
 from retint.audit.metrics.skin import skin_scores
 from retint.audit.metrics.whole import MEASURES
 from retint.audit.scoring.subject import Subject
 from retint.audit.skin.tone import MONK_LAB, tones
-from retint.color.film import Film
+from retint.color.film import Film, gray_picture
 from retint.color.gamut import lab_to_rgb
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from benchmarks.drawings import line_drawing
 from retint.errors import InputError, UsageError
 from retint.lineart.api import Drawing, flat
 
@@ -53,6 +54,17 @@ def test_flattened_strokes_work_like_a_layer(rings, under, saved):
     flats = Drawing(rings.drawing).fill(saved(flattened))
     assert len(flats.colors) == 2
     assert abs(flats.pixels().astype(int) - flat(rings.drawing, rings.strokes)).mean() < 4
+
+
+@pytest.mark.parametrize("pencil", [False, True])
+def test_twenty_colors_flattened_into_a_jpeg(pencil):
+    sample = line_drawing(7, pencil=pencil)
+    under = np.atleast_3d(sample.drawing)
+    flattened = np.where(sample.strokes[..., 3:] > 127, sample.strokes[..., :3], under)
+    difference = flat(sample.drawing, as_jpeg(flattened)) - 1.0 * flat(
+        sample.drawing, sample.strokes
+    )
+    assert (abs(difference).max(axis=2) < 24).mean() > 0.85
 
 
 @pytest.mark.parametrize("ink_color", [(0, 0, 0), (90, 40, 0), (255, 255, 255)])

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from retint.color.pixels import Pixels, Shape, as_rgb, has_alpha, resize, to_bytes
+from retint.color.pixels import Pixels, Shape, on_white, resize, to_bytes
 from retint.errors import InputError
 
 SAMPLED_PIXELS = 20_000
@@ -34,12 +34,14 @@ def local_peak(plane: Pixels, reach: int) -> Pixels:
     return cv2.dilate(plane, np.ones((2 * reach + 1,) * 2, np.uint8))
 
 
-def paint_on_copy(copy: Pixels, picture: Pixels) -> tuple[Pixels, NDArray[np.bool_]]:
+def paint_on_copy(
+    copy: Pixels, picture: Pixels, purity: float = UNDILUTED
+) -> tuple[Pixels, NDArray[np.bool_]]:
     """The copy as RGB at the smaller of the two sizes, and where it shows undiluted paint."""
     shape = min(copy.shape[:2], picture.shape[:2])
-    rgb = _on_white(copy, shape)
+    rgb = _plain_rgb(copy, shape)
     ours, original = (
-        cv2.cvtColor(p, cv2.COLOR_RGB2YCrCb) for p in (rgb, _on_white(picture, shape))
+        cv2.cvtColor(p, cv2.COLOR_RGB2YCrCb) for p in (rgb, _plain_rgb(picture, shape))
     )
     under = _background(ours, original)
     change = cv2.absdiff(ours, under)
@@ -47,7 +49,7 @@ def paint_on_copy(copy: Pixels, picture: Pixels) -> tuple[Pixels, NDArray[np.boo
         luma, *chroma = cv2.split(change)
         colored = cv2.max(*chroma) >= CHROMA_STEP
         neutral = _neutral(luma * (luma > LUMA_STEP), colored)
-        return rgb, _undiluted(ours, under, colored) | neutral
+        return rgb, _undiluted(ours, under, colored, purity) | neutral
 
     # Resampling and JPEG move values about, but seldom beyond the range of those around them.
     window = np.ones((5, 5), np.uint8)
@@ -59,7 +61,7 @@ def paint_on_copy(copy: Pixels, picture: Pixels) -> tuple[Pixels, NDArray[np.boo
     toned = bool(np.abs(_sample(under)[:, 1:] - 128.0).mean() > 1)
     tinted = strength >= CHROMA_STEP - 1 + 3 * toned + min(2 * max(tint_noise), 6)
     changed = luma > cv2.convertScaleAbs(contrast, alpha=BLUR, beta=2 * LUMA_STEP + 4 * grain)
-    colored = _undiluted(ours, under, tinted) & _above_ringing(strength, RINGING)
+    colored = _undiluted(ours, under, tinted, purity) & _above_ringing(strength, RINGING)
     neutral = _neutral(luma * changed, tinted)
     painted = colored | neutral
     _, patches, statistics, _ = cv2.connectedComponentsWithStats((tinted | changed).view(np.uint8))
@@ -89,14 +91,9 @@ def _above_ringing(strength: Pixels, share: float) -> NDArray[np.bool_]:
     return strength > cv2.convertScaleAbs(local_peak(strength, reach), alpha=share)
 
 
-def _on_white(pixels: Pixels, shape: Shape) -> Pixels:
-    small = resize(to_bytes(pixels), shape)
-    if small.shape[2] == 1:
-        return cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)
-    rgb = np.ascontiguousarray(as_rgb(small))
-    if has_alpha(small):
-        return 255 - cv2.multiply(255 - rgb, small[..., [-1] * 3], scale=1 / 255)
-    return rgb
+def _plain_rgb(pixels: Pixels, shape: Shape) -> Pixels:
+    small = on_white(resize(to_bytes(pixels), shape))
+    return cv2.cvtColor(small, cv2.COLOR_GRAY2RGB) if small.shape[2] == 1 else small
 
 
 def _sampling_step(plane: Pixels) -> int:
@@ -145,8 +142,10 @@ def _tone_curve(level: NDArray[np.intp], colors: Pixels) -> Pixels:
     return curve
 
 
-def _undiluted(copy: Pixels, under: Pixels, colored: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Where the change of chroma is about as strong as any of its hue nearby."""
+def _undiluted(
+    copy: Pixels, under: Pixels, colored: NDArray[np.bool_], purity: float
+) -> NDArray[np.bool_]:
+    """Where the change of chroma has the share `purity` of the strongest of its hue nearby."""
     places = np.flatnonzero(colored)
     ours, theirs = (
         planes.reshape(-1, 3)[places, 1:].astype(np.float32) for planes in (copy, under)
@@ -160,5 +159,5 @@ def _undiluted(copy: Pixels, under: Pixels, colored: NDArray[np.bool_]) -> NDArr
     peaks = local_peak(keys, brush_reach(colored.shape)).ravel()[places]
     turn = np.abs(((peaks & 255).astype(np.int16) - hue + 128) % 256 - 128)
     kept = np.zeros_like(colored)
-    kept.ravel()[places] = strength >= (peaks >> 8) * np.where(turn > SAME_HUE, 0.3, UNDILUTED) - 1
+    kept.ravel()[places] = strength >= (peaks >> 8) * np.where(turn > SAME_HUE, 0.3, purity) - 1
     return kept

@@ -88,9 +88,9 @@ class Drawing:
 
     def _read(self, layer: Pixels) -> Strokes:
         if layer.shape[1::-1] == self.size:
-            return read_strokes(layer, self._sheet.side, self._sheet.page.gray)
+            return read_strokes(layer, self._sheet.side, self._sheet.page.pixels)
         if layer.shape[1::-1] == self.preview_size:
-            return read_strokes(layer, 1, self._sheet.gray)
+            return read_strokes(layer, 1, self._sheet.page.pixels)
         raise InputError(
             f"the strokes ({layer.shape[1]} × {layer.shape[0]}) are not the size of the drawing "
             f"({self.size[0]} × {self.size[1]})"

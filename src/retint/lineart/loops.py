@@ -18,7 +18,10 @@ def flood(relief: Pixels, labels: Labels, open_below: int) -> None:
     because elsewhere it would slip through a thin slanted line.
     """
     height, width = labels.shape
-    levels = int(relief.max()) + 1
+    # Not `relief.max()`, for which Numba would import SciPy at every start.
+    levels = 0
+    for value in relief.flat:
+        levels = max(levels, int(value) + 1)
     # One first-in, first-out queue a level, as linked lists.
     first, last = np.full(levels, -1, np.int32), np.full(levels, -1, np.int32)
     following = np.empty(height * width, np.int32)

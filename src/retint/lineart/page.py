@@ -5,11 +5,10 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from retint.color.pixels import Pixels, has_alpha, to_bytes, white, without_alpha
+from retint.color.pixels import Pixels, has_alpha, on_white, to_bytes, white, without_alpha
 from retint.compiled import writable
 from retint.lineart.grid import Bytes
 from retint.lineart.loops import lift_ink
-from retint.media.profiles import to_image
 
 _SAMPLE_SIDE = 500
 _PAPER_PERCENTILE = 90
@@ -26,9 +25,9 @@ class Page:
         sample = to_bytes(np.ascontiguousarray(pixels[::step, ::step]))
         self.white = white(pixels)
         self._is_layer = _is_ink_layer(sample)
-        self._pixels = pixels if self._is_layer else on_white(pixels)
+        self.pixels = pixels if self._is_layer else on_white(pixels)
         if not self._is_layer:
-            self.gray = _gray(self._pixels)
+            self.gray = _gray(self.pixels)
             self.paper = np.append(_paper_color(on_white(sample)), 1)
         else:
             # Ink that is light all over would not show on white.
@@ -41,21 +40,12 @@ class Page:
     def ink(self) -> Pixels:
         """Gray or RGB with alpha, at the drawing's depth."""
         if self._is_layer:
-            return self._pixels
-        height, width, bands = self._pixels.shape
-        ink = np.zeros((height, width, bands + 1), self._pixels.dtype)
+            return self.pixels
+        height, width, bands = self.pixels.shape
+        ink = np.zeros((height, width, bands + 1), self.pixels.dtype)
         paper = (self.paper[:bands] * self.white).astype(np.float32)
-        lift_ink(writable(self._pixels), paper, self.white, ink)
+        lift_ink(writable(self.pixels), paper, self.white, ink)
         return ink
-
-
-def on_white(pixels: Pixels) -> Pixels:
-    if not has_alpha(pixels):
-        return pixels
-    if pixels[..., -1].min() == white(pixels):
-        return np.ascontiguousarray(without_alpha(pixels))
-    flattened = to_image(pixels).flatten(background=white(pixels), max_alpha=white(pixels))
-    return np.asarray(flattened.numpy()).reshape(*pixels.shape[:2], -1)
 
 
 def _is_ink_layer(sample: Bytes) -> bool:

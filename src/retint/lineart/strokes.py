@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from retint.color.pixels import Pixels, as_rgb, has_alpha, to_bytes
+from retint.color.pixels import Pixels, has_alpha, to_bytes
 from retint.compiled import writable
 from retint.errors import InputError
+from retint.guidance.painted import paint_on_copy
 from retint.lineart.grid import Bytes, Labels, Mask, page_size, parts, square
 from retint.lineart.loops import join, most_opaque
 from retint.lineart.palette import choose_colors
@@ -17,6 +18,8 @@ from retint.lineart.palette import choose_colors
 _FAINTEST = 8
 _ROUNDING = 3
 _FLATTENED_NOISE = 16
+# Less than photographs ask of paint, since a stroke must stay in one piece to be judged as one.
+_PURITY = 0.8
 # As a share of the page's size.
 _WIDEST_BRUSH = 0.05
 # A stroke of fewer blocks may be a slip of the pen.
@@ -39,12 +42,12 @@ class Strokes:
     layer: Bytes
 
 
-def read_strokes(layer: Pixels, side: int, gray: Bytes) -> Strokes:
-    """`side` is the layer's pixels a block, and `gray` the drawing at the layer's size."""
+def read_strokes(layer: Pixels, side: int, drawing: Pixels) -> Strokes:
+    """`side` is the layer's pixels a block. The `drawing` may be larger than the layer."""
     layer = to_bytes(layer)
     flattened = not has_alpha(layer) or layer[..., -1].min() == 255
     if flattened:
-        layer = np.dstack([as_rgb(layer), _painted(layer, gray) * np.uint8(255)])
+        layer = _lifted(layer, drawing)
     elif layer.shape[2] == 2:
         layer = layer[..., [0, 0, 0, 1]]
     blocks = most_opaque(writable(layer), side)
@@ -82,19 +85,12 @@ def _links(label: Labels, beside: Labels, reach: int) -> Labels:
     return np.concatenate(links)
 
 
-def _painted(layer: Bytes, gray: Bytes) -> Mask:
-    """The paint on an opaque layer, which is a white sheet or a copy of the drawing."""
-    red, green, blue = np.moveaxis(as_rgb(layer), 2, 0)
-    brightest, darkest = (pick(pick(red, green), blue) for pick in (np.maximum, np.minimum))
-    threshold = 2 * _FLATTENED_NOISE
-    on_sheet = darkest < 255 - threshold
-    # A tinted scan's channels differ from its gray by about as much everywhere.
-    change = cv2.max(cv2.absdiff(brightest, gray), cv2.absdiff(darkest, gray))
-    on_copy = change > threshold + np.median(change[::7, ::7])
-    if on_sheet.mean() > 0.9 and (change > 4 * threshold).mean() > 0.5:
-        raise InputError("the strokes must be on a transparent layer, on white, or on the drawing")
-    painted = min(on_sheet, on_copy, key=np.count_nonzero).view(np.uint8)
-    return np.asarray(cv2.morphologyEx(painted, cv2.MORPH_OPEN, square(3)), bool)
+def _lifted(copy: Bytes, drawing: Pixels) -> Bytes:
+    """The paint on a copy of the drawing or on a plain sheet, as a transparent layer."""
+    colors, painted = paint_on_copy(copy, drawing, _PURITY)
+    # Each speck that was left would become a color of its own.
+    strokes = cv2.morphologyEx(painted.view(np.uint8), cv2.MORPH_OPEN, square(3))
+    return np.dstack([colors, strokes * np.uint8(255)])
 
 
 def _brush_cores(alpha: Bytes) -> tuple[Labels, Mask]:

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from retint.color.pixels import Pixels, has_alpha
+from retint.color.pixels import Pixels, has_alpha, on_white
 from retint.errors import InputError
 from retint.media.layers import Layer, PixelLayer, Stack
 from retint.media.memory import to_pillow
 from retint.media.metadata import Metadata
-from retint.media.profiles import to_image
+from retint.media.tiff_tags import EXIF_HEADER
 from retint.media.xmp import Provenance
 
 LONGEST_SIDE = 30_000
@@ -92,7 +92,7 @@ def _resources(metadata: Metadata, provenance: Provenance) -> Iterator[bytes]:
         _RESOLUTION: struct.pack(">IHHIHH", across, 1, 1, down, 1, 1),
         _IPTC: metadata.iptc,
         _PROFILE: info["icc_profile"],
-        _EXIF: info.get("exif", b"").removeprefix(b"Exif\0\0"),
+        _EXIF: info.get("exif", b"").removeprefix(EXIF_HEADER),
         _XMP: info["xmp"],
     }
     for code, block in blocks.items():
@@ -124,7 +124,7 @@ def _merged_channels(merged: Pixels) -> list[_Channel]:
     planes = list(np.moveaxis(merged, 2, 0))
     if has_alpha(merged):
         # Photoshop stores the merged colors as they look on white.
-        planes[:3] = np.moveaxis(to_image(merged).flatten(background=255).numpy(), 2, 0)
+        planes[:3] = np.moveaxis(on_white(merged), 2, 0)
     return [_Channel.pack(plane) for plane in planes]
 
 

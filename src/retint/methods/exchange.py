@@ -2,17 +2,12 @@
 
 import numpy as np
 
-from retint.color.lab import Floats, encode, lightness_to_luminance, rgb_to_lab
+from retint.color.lab import Floats, rgb_to_lab
 from retint.color.pixels import Pixels, white
 from retint.errors import UsageError
 
 # Networks overshoot a little. Values further outside 0..1 than this are on another scale.
 MOST_OVERSHOOT = 1.0
-
-
-def gray_of(lightness: Floats) -> Floats:
-    """The sRGB gray, in 0..1, of that lightness."""
-    return encode(lightness_to_luminance(lightness))
 
 
 def chroma_of(result: Pixels, name: str) -> Floats:

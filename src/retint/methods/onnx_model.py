@@ -6,12 +6,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-from retint.color.lab import Floats
+from retint.color.lab import Floats, gray_of
 from retint.color.pixels import Shape, fitted, resize
 from retint.errors import UsageError
 from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.contract import Description, Guidance, Kind, Method
-from retint.methods.exchange import chroma_of, gray_of
+from retint.methods.exchange import chroma_of
 from retint.methods.runtime import Network
 
 HINT_INPUTS = {"hints", "hinted"}

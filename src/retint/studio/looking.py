@@ -18,7 +18,7 @@ from fastapi import APIRouter, Response
 
 from retint.color.gamut import lab_to_rgb
 from retint.color.lab import rgb_to_lab
-from retint.color.pixels import Pixels, as_rgb, lightness_of, reduce
+from retint.color.pixels import Pixels, as_rgb, lightness_of, on_white
 from retint.errors import InputError
 from retint.guidance.colors import hex_of
 from retint.guidance.skin import skin_choices
@@ -157,7 +157,7 @@ def _shots(path: Path, closing: Event) -> list[dict[str, float]]:
 def _looks_drawn(pixels: Pixels) -> bool:
     """Mostly bare paper. The page only suggests line art for it, since a photo may be so too."""
     step = 1 + min(pixels.shape[:2]) // 100
-    sample = reduce(np.ascontiguousarray(pixels[::step, ::step]), math.inf)
+    sample = on_white(np.ascontiguousarray(pixels[::step, ::step]))
     return bool(np.mean(lightness_of(sample) > PAPER_LIGHTNESS) > PAPER_SHARE)
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import av
 
-from retint.audit.data.dataset import as_audited, gray_picture
+from retint.audit.data.dataset import as_audited
 from retint.color.film import Film as Emulsion
+from retint.color.film import gray_picture
 from retint.color.pixels import Pixels
 from retint.media.formats import READ_SUFFIXES
 from retint.media.read import read_pixels

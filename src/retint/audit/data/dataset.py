@@ -7,8 +7,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from retint.color.film import Film, expose
-from retint.color.lab import encode, lightness_to_luminance
 from retint.color.pixels import Pixels, as_rgb, reduce, to_bytes
 
 LARGEST_AREA = 1_000_000
@@ -39,8 +37,3 @@ class Dataset:
 def as_audited(pixels: Pixels) -> Pixels:
     """8-bit RGB of at most `LARGEST_AREA` pixels."""
     return np.array(as_rgb(to_bytes(reduce(pixels, LARGEST_AREA))), order="C", copy=None)
-
-
-def gray_picture(rgb: Pixels, film: Film) -> Pixels:
-    """The 8-bit picture (H, W) that `film` would have made."""
-    return (encode(lightness_to_luminance(expose(rgb, film))) * 255 + 0.5).astype(np.uint8)

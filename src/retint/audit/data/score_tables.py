@@ -154,7 +154,10 @@ def _joined(parts: Sequence[Scores]) -> Scores:
                 clash := rows[name].notna() & (rows[name] != grouped[name].transform("first"))
             ).any():
                 row = rows[clash].iloc[0]
-                raise InputError(f"{', '.join(row[keys])} has two different values of {name}")
+                raise InputError(
+                    f"{', '.join(row[keys])} has two different values of {name}, "
+                    f"one of them {row[name]}"
+                )
     table = rows.groupby([FILE, MODEL], sort=False).first().reset_index()
     table[labels] = table.groupby(FILE)[labels].transform("first")
     metrics = {metric.name: metric for part in parts for metric in part.metrics}

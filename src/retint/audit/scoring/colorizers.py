@@ -11,16 +11,15 @@ import cv2
 import numpy as np
 
 import retint
-from retint.audit.data.dataset import as_audited, gray_picture
+from retint.audit.data.dataset import as_audited
 from retint.audit.data.folders import Folder
 from retint.audit.data.sample import lottery, pixel_digest
 from retint.audit.names import GRAY_BASELINE, TAN_BASELINE
 from retint.audit.scoring.subject import Subject
-from retint.audit.skin.masks import same_aspect
-from retint.color.film import Film
+from retint.color.film import Film, gray_picture
 from retint.color.gamut import lab_to_rgb
 from retint.color.lab import rgb_to_lab
-from retint.color.pixels import Pixels, lightness_of, reduce, resize
+from retint.color.pixels import Pixels, lightness_of, reduce, resize, same_aspect
 from retint.errors import InputError
 from retint.media.files import file_digest
 from retint.media.read import read_pixels

@@ -7,10 +7,10 @@ from collections.abc import Collection
 import cv2
 
 from retint.audit.data.clips import write_gray_clip
-from retint.audit.data.dataset import Dataset, gray_picture
+from retint.audit.data.dataset import Dataset
 from retint.audit.outputs import MANIFEST, OutputFolder
 from retint.batch.leftovers import Leftovers
-from retint.color.film import Film
+from retint.color.film import Film, gray_picture
 from retint.jobs.runner import Runner
 from retint.media.files import atomic
 from retint.parallel import Progress

@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from retint.audit.data.dataset import gray_picture
 from retint.audit.metrics.picture import Picture
 from retint.audit.skin.masks import Mask, found_mask
-from retint.color.film import Film
+from retint.color.film import Film, gray_picture
 from retint.color.pixels import Pixels
 from retint.methods.contract import Method
 from retint.methods.registry import DEFAULT, find_method

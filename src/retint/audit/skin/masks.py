@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retint.color.lab import Floats
-from retint.color.pixels import Shape, has_alpha, resize, without_alpha
+from retint.color.pixels import Shape, has_alpha, resize, same_aspect, without_alpha
 from retint.errors import InputError
 from retint.media.files import file_digest
 from retint.media.read import read_pixels
@@ -17,7 +17,6 @@ Mask = NDArray[np.bool_]
 # Well above a half, because a pixel of hair or background costs more than one of skin left out.
 SURE = 0.8
 SMALLEST_SHARE = 0.001
-ASPECT_TOLERANCE = 0.03
 
 
 @cache
@@ -39,7 +38,3 @@ def stored_mask(path: Path, shape: Shape) -> Mask:
     layered = has_alpha(pixels) and pixels[..., -1].min() < pixels[..., -1].max()
     values = pixels[..., -1] if layered else without_alpha(pixels).max(axis=2)
     return np.asarray(resize(values.astype(np.float32), shape) > values.max() / 2)
-
-
-def same_aspect(one: Shape, other: Shape) -> bool:
-    return abs(one[0] * other[1] / (one[1] * other[0]) - 1) < ASPECT_TOLERANCE

@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from retint.color.lab import Floats
+from retint.color.lab import Floats, gray_of
 from retint.color.pixels import fitted, resize, to_bytes
 from retint.errors import UsageError, needs_extra
 from retint.guidance.swatches import Box
 from retint.methods.cache import cached
-from retint.methods.exchange import gray_of
 from retint.methods.runtime import Network
 from retint.methods.words.hub import CONFIG, WEIGHTS, model_file
 

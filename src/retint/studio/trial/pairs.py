@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from retint.color.monochrome import is_monochrome
-from retint.color.pixels import Pixels, as_rgb, reduce, resize, to_bytes
+from retint.color.pixels import Pixels, as_rgb, reduce, resize, same_aspect, to_bytes
 from retint.errors import InputError
 from retint.media.files import walk
 from retint.media.formats import READ_SUFFIXES
@@ -17,8 +17,6 @@ from retint.photo.api import colorize
 
 ORIGINALS = ("original", "originals", "real")
 SHOWN_PIXELS = 640 * 480
-# Aspect ratios that differ by more than this would show which picture was resized.
-ASPECT_TOLERANCE = 0.02
 LAYOUT = "put color photos in it or in original/, and each method's results in a folder of its name"
 
 
@@ -49,9 +47,7 @@ class Pairs:
         if is_monochrome(real):
             raise InputError(f"{self.originals[picture]}: an original must be in color")
         fake = _shown(path) if path else colorize(real, recolor=True)
-        if abs(np.log(real.shape[0] * fake.shape[1] / real.shape[1] / fake.shape[0])) > (
-            ASPECT_TOLERANCE
-        ):
+        if not same_aspect(real.shape, fake.shape):
             raise InputError(f"{path}: its aspect ratio differs from the original's")
         shape = min(real.shape[:2], fake.shape[:2])
         order = (fake, real) if fake_first else (real, fake)
