@@ -1,7 +1,9 @@
 """The errors that Retint reports to people in one line."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 
 class RetintError(Exception):
@@ -29,10 +31,18 @@ def needs_extra(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
+        # Retint is on no index. Asked for by name, the installed copy stays and gains the extra.
+        command = install_command(f'"retint[{extra}]"')
         raise UsageError(
-            f"this needs the '{extra}' extra ({error.name} is missing); "
-            f"in Retint's folder, run: pip install '.[{extra}]'"
+            f"this needs the '{extra}' extra ({error.name} is missing); run: {command}"
         ) from error
+
+
+def install_command(requirement: str) -> str:
+    """The command that installs into this very environment. Those that uv makes have no pip."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    installer = f"{python} -m pip install" if find_spec("pip") else f"uv pip install -p {python}"
+    return f"{installer} {requirement}"
 
 
 def describe(error: RetintError | OSError | MemoryError) -> str:

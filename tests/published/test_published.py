@@ -36,7 +36,7 @@ def test_the_docs_hold_the_catalog():
 def test_a_missing_extra_shows_before_any_download(plain_command, photo, empty_cache):
     ran = plain_command("colorize", photo, "--method", "ddcolor")
     assert ran.returncode == 2
-    assert "pip install '.[published]'" in ran.stderr
+    assert "retint[published]" in ran.stderr
     assert "Downloading" not in ran.stderr
     assert not list(empty_cache.glob("*"))
 

@@ -10,8 +10,11 @@ from pictures import gray, lab, save
 from PIL import Image
 
 from retint.lineart.api import Drawing
+from retint.methods.device import PROVIDERS, device_name, on_device
+from retint.methods.runtime import Network
 from retint.project.model import read_item
 from retint.project.steering import drawing_layer, photo_layer
+from retint.studio.app import studio_app
 
 STROKE = {"path": [60, 170, 100, 200], "width": 8, "color": "#2f62b3"}
 HINT = {"x": 30, "y": 40, "color": "#b8322a"}
@@ -118,3 +121,18 @@ def test_a_canceled_render_gives_no_file_and_can_start_again(studio, tmp_path, c
         assert studio.ended(export)["state"] == "canceled"
     assert studio.get(f"/api/exports/{export}/file").status_code == 422
     assert len(frames(studio.export(order["items"], tmp_path / "d"))) == 24
+
+
+def test_views_and_exports_run_on_the_studios_device(request, portrait, tmp_path, monkeypatch):
+    monkeypatch.setattr("retint.studio.app.colorize", lambda _: None)
+    studio, used, load = request.getfixturevalue("studio"), [], Network.load
+    monkeypatch.setitem(PROVIDERS, "cuda", PROVIDERS["cpu"])
+    with on_device("cuda"):
+        app = studio_app(tmp_path / "other")
+    with type(studio)(app, base_url=studio.base_url) as client:
+        item = client.add(portrait)
+        monkeypatch.setattr(Network, "load", lambda n: used.append(device_name()) or load(n))
+        for work in (lambda: client.view(item), lambda: client.export([item], tmp_path / "out")):
+            used.clear()
+            work()
+            assert set(used) == {"cuda"}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from retint.audit.analysis import Audit
 from retint.audit.report.page import render
-from retint.errors import UsageError
+from retint.errors import UsageError, needs_extra
 from retint.media.files import atomic
 
 MANIFEST, FORMAT = "retint-audit.json", 1
@@ -60,7 +60,8 @@ class OutputFolder:
         self.write(files | {REPORT: page.encode()})
         current = {*files, REPORT}
         if audit.posterior:
-            from retint.audit.stats.trace import write_trace
+            with needs_extra("audit"):
+                from retint.audit.stats.trace import write_trace
 
             self.claim(TRACE)
             write_trace(self.path / TRACE, audit.posterior)

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from retint.batch.leftovers import Leftovers
 from retint.batch.outcome import Outcome, Status, stopped_by
 from retint.batch.outputs import Outputs
 from retint.batch.plan import Job, names_a_file
 from retint.errors import InputError, UsageError
+from retint.parallel import Progress
 from retint.project.archive import read_project, unpack
 from retint.project.model import Item, files_of
 from retint.project.names import result_names, usual_suffix
 from retint.project.results import (
-    Progress,
     Rendering,
     in_its_own_words,
     result_of,
@@ -51,6 +52,7 @@ class Replay:
         self, jobs: Sequence[Job], progress: Progress = lambda *_: None
     ) -> Generator[list[Outcome]]:
         outputs = Outputs(jobs, (), force=self.force)
+        Leftovers(job.target for job in jobs).clear()
         for item, job in zip(self.items, jobs, strict=True):
             subject = f"{self.project}, {item.name}"
             try:

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import onnx  # noqa: F401 (PyTorch would miss it only at the export, after the long work)
 import torch
 from torch import Tensor, nn
 

@@ -11,11 +11,10 @@ from retint.media import formats
 from retint.media.files import digest_of
 from retint.media.read import Still, StillFile, recipe_of
 from retint.media.write import write_still
+from retint.parallel import Progress
 from retint.photo.canvas import Canvas
 from retint.project import steering
 from retint.project.model import Item, files_of
-
-Progress = Callable[[str, float, float], None]
 
 
 @dataclass(frozen=True)

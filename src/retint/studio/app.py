@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -18,6 +18,7 @@ from retint.errors import InputError, UsageError
 from retint.guidance.colors import hex_of
 from retint.guidance.skin import skin_color
 from retint.methods.registry import find_method, method_names
+from retint.parallel import Pool
 from retint.photo.api import colorize
 from retint.project.fields import Reader, record, text, whole
 from retint.project.model import MOST_ITEMS, Attachment, Edit, plain, read_items
@@ -48,7 +49,7 @@ def studio_app(
     """`files` are opened in the background, and `complain` hears of those that cannot be."""
     store = Store(home)
     subjects, exports = Subjects(store.files), Exports(store)
-    intake, background = Intake(store, subjects), ThreadPoolExecutor(2)
+    intake, background = Intake(store, subjects), Pool(2)
     closing = Event()
 
     def launch() -> Launched:

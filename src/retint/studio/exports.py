@@ -3,7 +3,8 @@
 import secrets
 import shutil
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event, Lock, Thread
@@ -12,6 +13,7 @@ from retint.errors import InputError, RetintError
 from retint.media.formats import WRITTEN
 from retint.media.layered import FORMATS as LAYERED
 from retint.media.video_formats import CODECS, CONTAINERS
+from retint.parallel import Progress
 from retint.project import SUFFIX
 from retint.project.archive import write_project
 from retint.project.fields import number, one_of, record
@@ -72,7 +74,7 @@ class Export:
         self.order, self.folder, self.status = order, folder, Status()
         self.file = folder / "result"
         self.stop, self._files = Event(), files
-        self.thread = Thread(target=self._run)
+        self.thread = Thread(target=copy_context().run, args=[self._run])
 
     def _run(self) -> None:
         status, outcome = self.status, "failed"
@@ -117,7 +119,7 @@ class Export:
             if not archive.namelist():
                 raise InputError("none of the pictures could be colored")
 
-    def _write(self, item: Item, progress: Callable[[str, float, float], None]) -> Path:
+    def _write(self, item: Item, progress: Progress) -> Path:
         order, path = self.order, self.folder / f"result{self._suffix(item)}"
         rendering = Rendering(progress, self.stop.is_set, order.codec, order.start, order.end)
         with in_its_own_words(item, self._files):

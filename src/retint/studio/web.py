@@ -17,6 +17,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from retint.errors import AlreadyColorError, InputError, RetintError, describe
+from retint.methods.device import device_name, on_device
 
 STATIC = Path(__file__).parent / "static"
 LARGEST_JSON = 32_000_000
@@ -66,11 +67,22 @@ def _is_own(headers: Headers, path: str) -> bool:
     )
 
 
+def _on_this_device(app: ASGIApp, device: str) -> ASGIApp:
+    """A server need not hand its own context, which holds the device, to its requests."""
+
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        with on_device(device):
+            await app(scope, receive, send)
+
+    return answer
+
+
 def guarded_app(
     page: str, lifespan: Callable[[FastAPI], AbstractAsyncContextManager[None]] | None = None
 ) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from other hosts.
     app = FastAPI(openapi_url=None, lifespan=lifespan)
+    app.add_middleware(_on_this_device, device_name())
     app.add_middleware(Guard)
     app.mount("/static", StaticFiles(directory=STATIC))
     app.get("/")(lambda: FileResponse(STATIC / page))

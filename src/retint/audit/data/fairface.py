@@ -19,7 +19,7 @@ from retint.audit.data.labels import groups_of
 from retint.audit.names import FILE
 from retint.audit.scores import open_parquet
 from retint.color.pixels import Pixels
-from retint.errors import InputError
+from retint.errors import InputError, needs_extra
 from retint.media.memory import load
 
 NAME, STUDY_PER_GROUP = "fairface", 22
@@ -37,7 +37,8 @@ CLASSES = {
 
 def download() -> Path:
     """Fetch the wide crops into the hub's cache, or find them there."""
-    import huggingface_hub
+    with needs_extra("audit"):
+        import huggingface_hub
 
     try:
         return Path(

@@ -1,7 +1,7 @@
 """Draws a seeded, balanced sample, replacing the pictures that cannot be used."""
 
 import hashlib
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import pandas as pd
@@ -20,8 +20,8 @@ from retint.color.monochrome import is_monochrome
 from retint.color.pixels import Pixels
 from retint.errors import InputError, describe
 from retint.jobs.runner import Runner
+from retint.parallel import Progress
 
-Show = Callable[[str, float, float], None]
 # Without --per-group, a cell with fewer pictures than this is named as thin.
 THIN = 5
 
@@ -45,7 +45,9 @@ def lottery(seed: int, name: str) -> bytes:
     return hashlib.sha256(f"{seed} {name}".encode()).digest()
 
 
-def draw(dataset: Dataset, per_group: int | None, seed: int, runner: Runner, show: Show) -> Sample:
+def draw(
+    dataset: Dataset, per_group: int | None, seed: int, runner: Runner, show: Progress
+) -> Sample:
     """Take `per_group` pictures from each cell of the crossed labels, or all that it has."""
     table = dataset.table.copy()
     cells = table[dataset.factors].fillna(UNLABELED).assign(_="")

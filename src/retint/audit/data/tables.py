@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 from charset_normalizer import from_bytes
 
-from retint.errors import InputError
+from retint.errors import InputError, needs_extra
 
 SPREADSHEETS = frozenset({".xlsx", ".xlsm", ".xls", ".ods"})
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
@@ -84,7 +84,8 @@ def _delimited(path: Path, keys: Container[str]) -> dict[int, list[str]]:
 
 
 def _sheet(path: Path) -> dict[int, list[str]]:
-    from python_calamine import CalamineError
+    with needs_extra("audit"):
+        from python_calamine import CalamineError
 
     try:
         sheet = pd.read_excel(path, header=None, dtype=str, na_filter=False, engine="calamine")

@@ -10,7 +10,7 @@ from retint.audit.metrics import catalog
 from retint.audit.metrics.catalog import Metric
 from retint.audit.metrics.picture import Picture
 from retint.audit.metrics.whole import MEASURES, Measure
-from retint.errors import UsageError
+from retint.errors import UsageError, install_command
 
 PYIQA = "pyiqa:"
 _IN_PYIQA = catalog.STUDY | catalog.STUDY_REST
@@ -57,7 +57,7 @@ def _import_pyiqa(names: Sequence[str]) -> Any:
     except ImportError as error:
         raise UsageError(
             f"these metrics need pyiqa, whose license is non-commercial ({error}); "
-            "if that suits you, run: pip install pyiqa"
+            f"if that suits you, run: {install_command('pyiqa')}"
         ) from error
     if unknown := [name for name in names if name not in pyiqa.list_models()]:
         raise UsageError(f"pyiqa has no metric {unknown[0]!r}")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from retint.audit.data.tables import folded
 from retint.audit.names import FILE, MODEL
-from retint.errors import UsageError
+from retint.errors import UsageError, needs_extra
 
 Term = tuple[str, ...]
 # Labels are crossed only if each of their combinations has this many pictures.
@@ -34,9 +34,10 @@ def parts_of(term: Term) -> list[Term]:
 
 def parse(formula: str, factors: Sequence[str]) -> list[Term]:
     """Wilkinson notation, such as `(Age + Race) * Model`. lme4's `y ~` and `(1|id)` may stay."""
-    from formulaic import SimpleFormula
-    from formulaic.errors import FormulaicError
-    from formulaic.parser import DefaultFormulaParser
+    with needs_extra("audit"):
+        from formulaic import SimpleFormula
+        from formulaic.errors import FormulaicError
+        from formulaic.parser import DefaultFormulaParser
 
     fixed = re.sub(r"\+?\s*\(\s*1\s*\|[^)]*\)", "", formula.rpartition("~")[2])
     known = {folded(name): name for name in factors} | {"method": MODEL}

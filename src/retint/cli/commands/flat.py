@@ -41,6 +41,7 @@ def flat(
     """Fill line art and manga with flat colors."""
     from concurrent.futures import ThreadPoolExecutor
 
+    from retint.batch.leftovers import Leftovers
     from retint.batch.outputs import Outputs
     from retint.batch.plan import Job, names_a_file
     from retint.lineart.api import Drawing
@@ -61,6 +62,7 @@ def flat(
     if Outputs([job], guides, force=force).are_current(job, [target], recipe, recorded_in):
         say(f"{target} is up to date")
         return
+    Leftovers([target]).clear()
     with ThreadPoolExecutor(1) as reader:
         layer = strokes and reader.submit(load, strokes)
         prepared = Drawing(drawing)

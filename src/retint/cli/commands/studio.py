@@ -1,11 +1,13 @@
 """`retint studio`."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from retint.cli.console import complain, say
+from retint.cli.options import Device
 from retint.errors import UsageError, needs_extra
 
 
@@ -22,6 +24,7 @@ def studio(
         Option(metavar="N", min=0, max=65535, help="0 takes any free port. [default: 7384]"),
     ] = None,
     browser: Annotated[bool, Option(help="Open the page.")] = True,
+    device: Device = None,
 ) -> None:
     """Paint, compare and export in the browser."""
     if trial and files:
@@ -37,7 +40,13 @@ def studio(
         if browser:
             open_page(address(listener))
 
-    with listen(port) as listener, needs_extra("studio"):
+    with ExitStack() as stack, needs_extra("studio"):
+        if device:
+            # Only then, since it brings OpenCV, and the address should show at once.
+            from retint.methods.device import on_device
+
+            stack.enter_context(on_device(device))
+        listener = stack.enter_context(listen(port))
         if trial:
             from retint.studio.trial.app import Trial, trial_app
 
