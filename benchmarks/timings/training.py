@@ -16,7 +16,7 @@ SIDE = 32
 def rows(folder: Path) -> Iterator[Row]:
     photo, rng = data.astronaut()[::4, ::4], np.random.default_rng(0)
     floor = cold([sys.executable, "-c", "import torch"])[0]
-    for count in (200, 2000):
+    for count in (100, 1000):
         (crops := folder / str(count)).mkdir()
         for number, (y, x) in enumerate(rng.integers(len(photo) - SIDE, size=(count, 2))):
             saved(crops / f"{number}.png", photo[y : y + SIDE, x : x + SIDE])

@@ -2,11 +2,9 @@
 
 import heapq
 import io
-import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,6 +19,7 @@ from retint.media.video_aspect import state_display_shape
 from retint.media.video_encode import Encoding
 from retint.media.video_formats import CONTAINERS, H264
 from retint.media.video_read import open_container, picture_stream
+from retint.media.video_span import Span, Timeline
 from retint.media.video_tracks import Packet, Track, add_tracks
 from retint.media.xmp import Provenance
 
@@ -32,22 +31,6 @@ _OUTDATED_TAGS = (
 )
 # The most frames by which x264 reorders, with B-frames in a pyramid.
 _REORDERED = 2
-# A subtitle that shows at the start of an excerpt began no longer ago than this, in seconds.
-_LONGEST_SUBTITLE = 30
-# A broadcast's clock starts anywhere, and players would wait that long for the first frame.
-_LATEST_ORIGIN = 10
-
-
-@dataclass(frozen=True)
-class Timeline:
-    """The source's timestamp of each frame, and after them the end of the last.
-
-    `cut_start` and `cut_end` say that the source goes on beyond them.
-    """
-
-    stamps: NDArray[np.int64]
-    cut_start: bool = False
-    cut_end: bool = False
 
 
 def recorded_recipe(path: Path) -> str | None:
@@ -77,21 +60,14 @@ class Muxer:
         self, path: Path, parts: Iterable[Path], timeline: Timeline, on_frame: Callable[[], None]
     ) -> None:
         film = self.encoding.film
-        first, last = (int(timeline.stamps[i]) * film.time_base for i in (0, -1))
-        start, end = (
-            first if timeline.cut_start else -math.inf,
-            last if timeline.cut_end else math.inf,
-        )
-        shift = first if timeline.cut_start else Fraction(0)
-        if not timeline.cut_start and film.origin > _LATEST_ORIGIN:
-            shift = Fraction(film.origin)
+        span = Span.of(film, timeline)
         with self._open(f"file:{path}") as (source, container):
             stream, tracks, _ = self._add_streams(source, container)
-            container.set_chapters(list(_chapters(source, start, end, shift)))
-            stamps = timeline.stamps - round(shift / film.time_base)
+            container.set_chapters(list(span.chapters(source)))
+            stamps = timeline.stamps - round(span.shift / film.time_base)
             for packet in heapq.merge(
                 self._pictures(stream, parts, stamps, on_frame),
-                _carried(source, tracks, start, end, shift),
+                span.packets(source, tracks),
                 key=lambda packet: (packet.dts or 0) * packet.time_base,
             ):
                 container.mux(packet)
@@ -184,62 +160,3 @@ class Muxer:
 
 def _current(tags: dict[str, str]) -> dict[str, str]:
     return {key: text for key, text in tags.items() if not key.lower().startswith(_OUTDATED_TAGS)}
-
-
-def _carried(
-    source: InputContainer,
-    tracks: Sequence[Track],
-    start: Fraction | float,
-    end: Fraction | float,
-    shift: Fraction,
-) -> Iterator[Packet]:
-    """The tracks' packets between two times, moved `shift` seconds earlier."""
-    by_index = {track.source.index: track for track in tracks if track.source.type != "attachment"}
-    if not by_index:
-        return
-    if start - _LONGEST_SUBTITLE > (source.start_time or 0) / av.time_base:
-        source.seek(int((start - _LONGEST_SUBTITLE) * av.time_base))
-    try:
-        for packet in source.demux([track.source for track in by_index.values()]):
-            if packet.size and (packet.pts or 0) * packet.time_base > end + _LATEST_ORIGIN:
-                break
-            track = by_index[packet.stream.index]
-            for new in track.carry(packet):
-                if _place(new, start, end, shift, lasting=track.source.type == "subtitle"):
-                    yield new
-    except av.FFmpegError as error:
-        raise InputError("its sound or subtitles are damaged") from error
-
-
-def _place(
-    packet: Packet,
-    start: Fraction | float,
-    end: Fraction | float,
-    shift: Fraction,
-    *,
-    lasting: bool,
-) -> bool:
-    """Move a packet, and say whether it belongs. One that is `lasting` is trimmed to fit."""
-    if packet.pts is None:
-        return False
-    unit = packet.time_base
-    begins: Fraction | float
-    begins, ends = packet.pts * unit, (packet.pts + (packet.duration or 0)) * unit
-    if lasting and begins < end and ends > start:
-        begins = max(begins, start)
-        packet.duration = round((min(ends, end) - begins) / unit)
-    moved = round((begins - shift) / unit) - packet.pts
-    packet.pts += moved
-    packet.dts = packet.pts if packet.dts is None else packet.dts + moved
-    return bool(start <= begins < end)
-
-
-def _chapters(
-    source: InputContainer, start: Fraction | float, end: Fraction | float, shift: Fraction
-) -> "Iterator[av.container.Chapter]":
-    for chapter in source.chapters():
-        unit = chapter["time_base"] or Fraction(1)
-        begins, ends = max(chapter["start"] * unit, start), min(chapter["end"] * unit, end)
-        if begins <= ends and begins < end:
-            chapter["start"], chapter["end"] = (round((t - shift) / unit) for t in (begins, ends))
-            yield chapter

@@ -13,7 +13,7 @@ from retint.color.pixels import Shape, resize
 from retint.methods.builtin.matching import matched_marks
 from retint.methods.contract import Kind
 from retint.parallel import ahead
-from retint.video.consensus import Patches, agreed, shifted, spread
+from retint.video.consensus import Patches, agreed, evenly, shifted
 from retint.video.guides import Guides, ShotGuides
 from retint.video.keyframe import SURE, KeyFrame, checked, strict
 from retint.video.memory import Memory
@@ -140,7 +140,7 @@ class Colorist:
             if position < last:
                 yield Tinted(tint)
             else:
-                patches = [*earlier[:2], *earlier[2:][-2:], *spread(kept, 2)]
+                patches = [*earlier[:2], *earlier[2:][-2:], *evenly(kept, 2)]
                 yield Tinted(
                     tint, Memory(reel.looks[last], result.values, chosen.get(last), patches)
                 )

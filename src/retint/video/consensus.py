@@ -52,7 +52,7 @@ def agreed(keys: Sequence[Patches], earlier: Sequence[Patches]) -> list[Floats]:
     everyone = [*keys, *earlier]
     ballots = []
     for index, key in enumerate(keys):
-        others = [*spread([n for n in range(len(keys)) if n != index], MOST_VOTERS)]
+        others = [*evenly([n for n in range(len(keys)) if n != index], MOST_VOTERS)]
         others += range(len(keys), len(everyone))
         ballots.append([(n, *_matches(key, everyone[n])) for n in others])
     values = [patches.values for patches in everyone]
@@ -78,7 +78,7 @@ def shifted(belief: Belief, shifts: Floats, grid: Shape) -> Belief:
     return Belief(values, belief.variance)
 
 
-def spread(items: Sequence[Item], count: int) -> Sequence[Item]:
+def evenly(items: Sequence[Item], count: int) -> Sequence[Item]:
     """At most `count` of the items, evenly spaced."""
     return items[:: -(-len(items) // count) or 1]
 

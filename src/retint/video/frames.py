@@ -12,7 +12,7 @@ from retint.media.video_signal import Converter, planes
 from retint.methods.contract import Guidance
 from retint.photo.canvas import Canvas
 from retint.video.colorist import Tinted
-from retint.video.guides import all_marks
+from retint.video.markings import all_marks
 from retint.video.settings import FilmSettings
 from retint.video.view import View
 

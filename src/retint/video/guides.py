@@ -1,25 +1,23 @@
 """Decides which of a user's guidance applies to which shot."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
-from operator import add
+from functools import lru_cache
 
 import numpy as np
 from av import VideoFrame
 
 from retint.color.lab import Floats
-from retint.color.pixels import Pixels, Shape, resize, white
+from retint.color.pixels import Shape, resize, white
 from retint.errors import InputError
-from retint.guidance.marks import NO_MARKS, Marks
-from retint.media.video_read import Film
+from retint.guidance.marks import Marks
 from retint.media.video_time import format_time
 from retint.methods.builtin.method import BUILTIN
 from retint.methods.builtin.patches import unit_features
 from retint.methods.contract import Guidance, Kind
 from retint.video.keyframe import KEY_PIXELS, Anchor, KeyFrame
 from retint.video.locate import laid
+from retint.video.markings import all_marks
 from retint.video.settings import FilmSettings, Marking, Reference
 from retint.video.survey import Survey
 from retint.video.view import View, lightness, luma_of
@@ -40,26 +38,6 @@ class ShotGuides:
 
 def rgb_of(reference: Reference) -> Floats:
     return np.asarray(reference.pixels / np.float32(white(reference.pixels)), np.float32)
-
-
-def guidance_on(picture: Pixels, film: Film, settings: FilmSettings, marking: Marking) -> Guidance:
-    """Strokes may have been drawn on the frame as a player stretches it."""
-    layer, (rows, columns) = marking.strokes, picture.shape[:2]
-    shown = columns / rows * film.pixel_aspect ** (-1 if film.sideways else 1)
-    if layer is not None and abs(layer.shape[1] / layer.shape[0] / shown - 1) < 0.01:
-        picture = resize(picture, layer.shape)
-    hints = (marking.hint,) if marking.hint else ()
-    return replace(settings.photo, hints=hints, strokes=layer).guidance(picture)
-
-
-def base_guidance(film: Film, settings: FilmSettings) -> Guidance:
-    """The guidance that has no time. Checks every marking too, so that a wrong one fails early."""
-    first = None
-    for marking in settings.markings:
-        frame = film.frame_at(settings.start if marking.time is None else marking.time)
-        first = guidance_on(film.picture(frame), film, settings, marking)
-    guidance = first or settings.photo.guidance(film.picture(film.first))
-    return replace(guidance, marks=NO_MARKS, references=())
 
 
 class Guides:
@@ -183,13 +161,6 @@ class Guides:
 
     def _luma(self, frame: VideoFrame) -> Floats:
         return self._view.luma(self._view.planes(frame)[0], self.key_shape())
-
-
-def all_marks(
-    picture: Pixels, film: Film, settings: FilmSettings, markings: Iterable[Marking]
-) -> Marks:
-    each: Sequence[Marks] = [guidance_on(picture, film, settings, m).marks for m in markings]
-    return reduce(add, each, NO_MARKS)
 
 
 def _likeness(features: Floats, other: Floats) -> float:

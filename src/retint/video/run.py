@@ -18,7 +18,7 @@ from retint.media.xmp import Provenance
 from retint.methods.contract import Kind
 from retint.methods.words.prompt import phrases
 from retint.video.footage import is_plainly_color
-from retint.video.guides import base_guidance
+from retint.video.markings import base_guidance
 from retint.video.parts import Parts, Scenario, survey_arrays
 from retint.video.plan import color_shots, plan
 from retint.video.settings import FilmSettings

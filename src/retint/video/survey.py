@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.errors import InputError
-from retint.media.video_mux import Timeline
 from retint.media.video_read import Film
+from retint.media.video_span import Timeline
 from retint.media.video_time import TOLERANCE, format_time
 from retint.parallel import ahead
 from retint.video.bars import BarFinder, Bars

@@ -97,7 +97,7 @@ class View:
         shares = lit.astype(np.float32)
         for plane, small in zip(colors, stored, strict=True):
             offsets, inside = cv2.resize(small, size), self._inside(plane)
-            offsets *= shares
+            cv2.multiply(offsets, shares, offsets)
             if any(self.bars):
                 plane[:] = signal.neutral
             cv2.addWeighted(offsets, 1, offsets, 0, signal.neutral, inside, depth)
