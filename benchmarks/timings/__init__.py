@@ -6,7 +6,7 @@ API, COMMAND, STUDIO = "API", "command", "studio"
 USUAL = "photos", "folders", "steering", "words", "published", "film", "lineart", "audit"
 USUAL += "training", "studio"
 # Each of these takes minutes.
-OCCASIONAL = "published_large", "film_long"
+OCCASIONAL = "folders_large", "published_large", "film_long"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """Planning, skipping and cleaning up in large folders."""
 
+import io
 import os
 import random
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from PIL import Image
 
 from retint.batch import ledger, stills
 from retint.batch.plan import folded, plan
+from retint.cli.console import say
 from retint.media.files import partial_path
 
 
@@ -65,3 +68,9 @@ def test_another_runs_unfinished_file_is_left_alone(archive, retint_command):
         path.touch()
     retint_command("colorize", "in/0.png")
     assert list((archive / "in").glob(".*")) == [theirs]
+
+
+def test_a_name_that_the_log_cannot_hold_is_escaped(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", log := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    say("é Δ")
+    assert log.buffer.getvalue().rstrip() == b"\xe9 \\u0394"

@@ -131,7 +131,7 @@ def test_threads_keep_order_and_draw_only_a_little_ahead():
     squares = runner.map(lambda n: n * n, source, known=lambda n: -1 if n == 1 else None)
     assert [next(squares) for _ in range(3)] == [0, -1, 4]
     squares.close()
-    assert next(source) <= 7
+    assert next(source) <= 8
     source = iter(range(8, 100))
     drawn = ahead(source, 2)
     assert next(drawn) == 8

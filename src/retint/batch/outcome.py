@@ -8,6 +8,7 @@ from pathlib import Path
 
 from retint.batch.plan import Job
 from retint.errors import AlreadyColorError, InputError, describe
+from retint.media.files import PARTIAL
 
 # By their words, since libvips passes on no error number.
 _FULL = [os.strerror(number).lower() for number in (errno.ENOSPC, errno.EDQUOT)]
@@ -41,6 +42,8 @@ def stopped_by(
 ) -> Outcome:
     cause = describe(error)
     if isinstance(error, OSError) and error.filename != str(job.source):
-        cause = f"cannot write {job.target}: {cause}"
+        # Such as a model's missing file. Outputs are written under unfinished names.
+        is_other = isinstance(error, FileNotFoundError) and PARTIAL not in str(error.filename)
+        cause = f"{error.filename}: {cause}" if is_other else f"cannot write {job.target}: {cause}"
     status = Status.SKIPPED if isinstance(error, AlreadyColorError) else Status.FAILED
     return Outcome(subject, status, cause=cause, page=page)

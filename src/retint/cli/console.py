@@ -14,7 +14,9 @@ LOG_SECONDS = 30
 
 
 def say(line: str) -> None:
-    print(_printable(line), flush=True)
+    # A log file on Windows is seldom UTF-8. Standard error escapes what it lacks by itself.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(_printable(line).encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def complain(line: str) -> None:

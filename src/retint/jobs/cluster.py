@@ -14,7 +14,7 @@ from weakref import WeakSet
 
 from distributed import Client, Future, KilledWorker
 
-from retint.errors import RetintError, UsageError
+from retint.errors import InputError, RetintError, UsageError
 from retint.jobs.parcel import Terms, edition, pack
 from retint.jobs.runner import CRASHED, Item, Result, Runner, Started, stop_if_abandoned
 from retint.media.files import partial_path
@@ -73,7 +73,8 @@ class Cluster(Runner):
                 return self._result(future)
             except KilledWorker:
                 if crashed is None:
-                    raise RetintError(f"{item}: {CRASHED}") from None
+                    name = f"{item}: " if isinstance(item, str) else ""
+                    raise InputError(name + CRASHED) from None
                 return crashed(item)
 
         try:

@@ -32,6 +32,7 @@ def stop_if_abandoned() -> None:
 class Started(NamedTuple):
     is_done: Callable[[], bool]
     result: Callable[[], Any]
+    weight: float = 1
 
 
 class Runner:
@@ -56,11 +57,14 @@ class Runner:
         worker after another dies.
         """
         pending: deque[Started] = deque()
+        load = 0.0
         with self._starter(work, at_once, crashed) as start:
             for item in items:
                 result = known(item)
                 pending.append(start(item) if result is None else _finished(result))
-                while pending and (len(pending) >= self.jobs_ahead or pending[0].is_done()):
+                load += pending[-1].weight
+                while pending and (load >= self.jobs_ahead or pending[0].is_done()):
+                    load -= pending[0].weight
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
@@ -90,4 +94,5 @@ class Runner:
 
 
 def _finished(result: object) -> Started:
-    return Started(lambda: True, lambda: result)
+    """It counts for little, so that a few new files among many old ones still fill the cores."""
+    return Started(lambda: True, lambda: result, 1 / 64)

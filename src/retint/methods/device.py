@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
 
-from retint.errors import UsageError
+from retint.errors import UsageError, install_command
 from retint.parallel import setting
 
 CPU, CUDA = "cpu", "cuda"
@@ -26,7 +26,7 @@ def on_device(asked: str | None) -> AbstractContextManager[None]:
 
         if PROVIDERS[CUDA] not in onnxruntime.get_available_providers():
             raise UsageError(
-                "the cuda device needs ONNX Runtime's GPU build; run: "
-                "pip uninstall onnxruntime && pip install 'onnxruntime-gpu[cuda,cudnn]'"
+                "the cuda device needs ONNX Runtime's GPU build; uninstall onnxruntime, then run: "
+                + install_command('"onnxruntime-gpu[cuda,cudnn]"')
             )
     return setting(_DEVICE, device)

@@ -1,7 +1,6 @@
 """Scores every colorizer on every picture. A failure costs only its own scores."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, NamedTuple
@@ -93,12 +92,15 @@ class Bench:
         """The rows of every name's sheet. Only here is the journal written, never by a job."""
         rows = []
         sheets = runner.map(job, names, at_once=at_once, crashed=Sheet.of_crash)
-        with closing(self.journal), closing(sheets):
+        try:
             for done, sheet in enumerate(sheets, 1):
                 rows += sheet.rows
                 self.failures += sheet.failures
                 self.journal.add(sheet.entries)
                 show(done, len(names))
+        finally:
+            sheets.close()
+            self.journal.save()
         return rows
 
     def subject(self, name: str) -> Subject:

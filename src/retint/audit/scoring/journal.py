@@ -62,10 +62,9 @@ class Journal:
     def add(self, entries: Iterable[Entry]) -> None:
         self._unsaved += entries
         if time.monotonic() - self._saved_at > SAVE_SECONDS:
-            self.close()
+            self.save()
 
-    def close(self) -> None:
-        """Save what was added. More may be added afterward."""
+    def save(self) -> None:
         rows, self._unsaved, self._saved_at = self._unsaved, [], time.monotonic()
         if rows:
             with atomic(self.folder / f"part-{secrets.token_hex(8)}.parquet") as partial:
