@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,5 +43,20 @@ def retint_command(capfd):
         with pytest.raises(SystemExit) as stop:
             main([str(argument) for argument in arguments])
         return Ran(stop.value.code or 0, *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def command_without():
+    """Run the command in a new process, in which the `missing` libraries cannot be imported."""
+
+    def run(missing, *arguments, **variables):
+        script = (
+            f"import sys; sys.modules.update(dict.fromkeys({missing}));"
+            "from retint.cli.main import main; main(sys.argv[1:])"
+        )
+        command = [sys.executable, "-c", script, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
 
     return run

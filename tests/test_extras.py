@@ -1,7 +1,6 @@
 """Without an extra's library, a command says in one line how to install it."""
 
 import re
-import subprocess
 import sys
 import tomllib
 from pathlib import Path
@@ -12,10 +11,6 @@ import pytest
 from retint.errors import install_command
 
 PROJECT = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
-SCRIPT = (
-    "import sys; sys.modules[sys.argv[1]] = None;"
-    "from retint.cli.main import main; main(sys.argv[2:])"
-)
 
 
 @pytest.mark.parametrize(
@@ -32,11 +27,13 @@ SCRIPT = (
         ("words", "huggingface_hub", "colorize a.png --prompt red-car"),
     ],
 )
-def test_the_line_names_the_extra_and_this_python(tmp_path, extra, missing, command):
+def test_the_line_names_the_extra_and_this_python(
+    command_without, tmp_path, monkeypatch, extra, missing, command
+):
     pictures.save(tmp_path / "a.png", pictures.gray(side=32))
     (tmp_path / "scores.csv").write_text("File,Model,x\na,m,1\n")
-    arguments = [sys.executable, "-c", SCRIPT, missing, *command.split()]
-    ran = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+    monkeypatch.chdir(tmp_path)
+    ran = command_without([missing], *command.split())
     [line] = ran.stderr.splitlines()
     assert ran.returncode == 2
     assert re.search(rf'run: .*{re.escape(sys.executable)}.* "retint\[{extra}\]"$', line)

@@ -5,11 +5,13 @@ import pyora
 import pytest
 from pictures import save
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 from psd_tools import PSDImage
 from psd_tools.compression import rle
 
 from retint.errors import InputError
 from retint.lineart.api import Drawing, flat
+from retint.media import openraster
 from retint.media.packbits import pack_rows
 
 
@@ -35,7 +37,9 @@ def stacked(size, layers):
 def files(rings, tmp_path):
     exif = Image.Exif()
     exif[315] = "An Inker"
-    drawing = save(tmp_path / "página [1].png", rings.drawing, dpi=(600, 600), exif=exif)
+    (texts := PngInfo()).add_text("Title", "Two rings")
+    options = {"dpi": (600, 600), "exif": exif, "pnginfo": texts}
+    drawing = save(tmp_path / "página [1].png", rings.drawing, **options)
     return drawing, save(tmp_path / "strokes.png", rings.strokes)
 
 
@@ -102,6 +106,7 @@ def test_outputs_carry_metadata_and_are_replaced_only_by_force(retint_command, f
     assert retint_command(*command).status == 0
     written = output.read_bytes()
     assert b"An Inker" in written
+    assert b"Two rings" in (openraster.read_xmp(output) if suffix == ".ora" else written)
     if suffix == ".ora":
         assert pyora.Project.load(str(output)).ppi == ("600", "600")
     elif suffix == ".psd":

@@ -1,6 +1,4 @@
-import os
-import subprocess
-import sys
+from functools import partial
 
 import pictures
 import pytest
@@ -46,16 +44,5 @@ def photo(tmp_path):
 
 
 @pytest.fixture
-def plain_command():
-    """Run the command in a new process, in which the extras' libraries cannot be imported."""
-    script = (
-        "import sys;"
-        "sys.modules.update(dict.fromkeys(['torch', 'onnx', 'transformers', 'requests']));"
-        "from retint.cli.main import main; main(sys.argv[1:])"
-    )
-
-    def run(*arguments, **variables):
-        command = [sys.executable, "-c", script, *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, text=True, env=os.environ | variables)
-
-    return run
+def plain_command(command_without):
+    return partial(command_without, ["torch", "onnx", "transformers", "requests"])

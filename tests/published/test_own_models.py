@@ -101,7 +101,7 @@ def test_new_weights_beside_the_same_graph_are_noticed(tmp_path, photo, retint_c
         path.with_name("m.onnx.data").unlink(missing_ok=True)
         onnx.save(graph, path, save_as_external_data=True, location="m.onnx.data", size_threshold=0)
         ran = retint_command("colorize", photo, "--method", path)
-        assert "up to date" not in ran.out
+    assert (ran.status, "--force replaces it" in ran.err) == (1, True)
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,9 @@ from fastapi.testclient import TestClient
 from pictures import lab, photo, save
 
 from retint.project.model import Item
+from retint.shelf import Shelf
 from retint.studio import app, subjects
 from retint.studio.launch import listen
-from retint.studio.shelf import Shelf
 from retint.studio.store import Store, Work
 
 WORK = "a" * 32

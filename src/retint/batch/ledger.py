@@ -13,7 +13,7 @@ from typing import Any
 from retint.batch.outcome import Outcome, Status, stopped_by
 from retint.batch.plan import Job
 from retint.errors import AlreadyColorError
-from retint.media.state import file_state
+from retint.media.files import file_state
 from retint.methods.cache import cache_folder
 
 # A file changed more recently than this could change again with no change in its dates.

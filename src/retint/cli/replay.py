@@ -5,8 +5,8 @@ from pathlib import Path
 
 from typer import Context
 
+from retint.batch.replay import Replay
 from retint.cli.batch import run_batch
-from retint.cli.projects import Replay
 from retint.errors import UsageError
 from retint.methods.device import on_device
 

@@ -34,6 +34,11 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def file_state(status: os.stat_result) -> str:
+    """A program can put back a file's date of modification, but not its date of change."""
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
 def digest_of(*facts: object) -> str:
     """A hash of values whose `repr` says all there is to them."""
     return hashlib.sha256(repr(facts).encode()).hexdigest()

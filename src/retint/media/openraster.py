@@ -2,6 +2,7 @@
 
 import io
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 from zipfile import ZipFile, ZipInfo
@@ -24,6 +25,8 @@ _THUMBNAIL_SIDE = 256
 
 def write(path: Path, stack: Stack, metadata: Metadata, provenance: Provenance) -> None:
     """The format has no place for captions, so they travel in the merged picture."""
+    # No PNG texts are added to that picture, so they go into its XMP.
+    metadata = replace(metadata, xmp=metadata.stamped_xmp(provenance))
     with ThreadPoolExecutor(3) as pool, ZipFile(path, "w") as archive:
         merged = pool.submit(_png, metadata.attach(to_image(stack.merged), formats.PNG, provenance))
         layers = pool.map(_layer_png, reversed(stack.layers))

@@ -25,7 +25,7 @@ from retint.guidance.skin import skin_choices
 from retint.project.fields import flag, listed, number, one_of, record
 from retint.project.model import Edit, Item, Point, read_item
 from retint.project.results import in_its_own_words
-from retint.studio.shelf import Shelf
+from retint.shelf import Shelf
 from retint.studio.store import Store
 from retint.studio.subjects import LAYERS, Box, Photo, Subject, Subjects
 from retint.studio.web import Body

@@ -17,7 +17,7 @@ from retint.photo.api import Choice, Session
 from retint.project import steering
 from retint.project.model import Edit, Item, Point
 from retint.project.results import read_page
-from retint.studio.shelf import Shelf
+from retint.shelf import Shelf
 
 if TYPE_CHECKING:
     from retint.lineart.api import Drawing

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from retint.errors import AlreadyColorError, InputError
 from retint.jobs.runner import Runner, abandoned
-from retint.media.files import atomic, file_digest
-from retint.media.state import file_state
+from retint.media.files import atomic, file_digest, file_state
 from retint.media.video_encode import Encoding
 from retint.media.video_formats import choose_codec
 from retint.media.video_mux import Muxer
