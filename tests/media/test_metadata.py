@@ -7,6 +7,7 @@ import subprocess
 
 import pictures
 import pytest
+import tifffile
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -89,6 +90,21 @@ def test_iptc_that_declares_no_encoding_keeps_its_letters(retint_command, tmp_pa
     retint_command("colorize", source, "-o", tmp_path / "b.webp")
     tags = tags_of(tmp_path / "b.webp")
     assert (tags["XMP:City"], tags["XMP:DateCreated"]) == (text, "1919:05:01")
+
+
+@needs_exiftool
+@pytest.mark.parametrize("largest_classic", [2**31, 0])
+def test_a_tiff_takes_nested_exif(retint_command, tmp_path, monkeypatch, largest_classic):
+    monkeypatch.setattr("retint.media.write._LARGEST_CLASSIC_TIFF", largest_classic)
+    source = catalogued(tmp_path / "a.jpg")
+    for name in ("b.tif", "b.png"):
+        retint_command("colorize", source, "-o", tmp_path / name)
+    with tifffile.TiffFile(tmp_path / "b.tif") as file:
+        tags = file.pages[0].tags
+        assert file.is_bigtiff == (not largest_classic)
+        assert tags["ExifTag"].value["DateTimeOriginal"] == CAPTIONS["EXIF:DateTimeOriginal"]
+        assert tags["GPSTag"].value["GPSMapDatum"] == "WGS-84"
+    assert Image.open(tmp_path / "b.tif").tobytes() == Image.open(tmp_path / "b.png").tobytes()
 
 
 def test_a_jpeg_comment_keeps_its_bytes(retint_command, tmp_path):

@@ -11,7 +11,6 @@ from typing import Any
 import tifftools
 
 from retint.errors import InputError
-from retint.media.files import atomic
 
 Directory = dict[str, Any]
 
@@ -19,6 +18,10 @@ EXIF_HEADER = b"Exif\0\0"
 XMP, IPTC, PHOTOSHOP = 700, 33723, 34377
 # EXIF's own directory, GPS's and Interoperability's.
 _DIRECTORIES = {34665, 34853, 40965}
+# Knowing no other tags, tifftools leaves the strips where they are and does not copy them.
+_ONLY_DIRECTORIES = tifftools.constants.TiffConstantSet(
+    tifftools.TiffTag, {n: vars(tifftools.Tag[n]) for n in _DIRECTORIES}
+)
 # Document name, description, make, model, page name, software, date, artist, host computer,
 # rating, copyright, and Windows's title, comment, author, keywords and subject.
 _CAPTIONS = {269, 270, 271, 272, 285, 305, 306, 315, 316, 18246, 33432, *range(40091, 40096)}
@@ -52,7 +55,7 @@ def exif_block(directory: Directory) -> bytes:
 
 
 def add_captions(path: Path, exif: bytes, iptc: bytes) -> None:
-    """Rewrite a TIFF file with IPTC records and the descriptive tags of an EXIF block."""
+    """Give a TIFF file IPTC records and the descriptive tags of an EXIF block, in place."""
     [page] = read_directories(path)
     if iptc:
         page["tags"][IPTC] = {"datatype": tifftools.Datatype.UNDEFINED, "data": iptc}
@@ -63,8 +66,12 @@ def add_captions(path: Path, exif: bytes, iptc: bytes) -> None:
             raise InputError("its EXIF is too damaged for a TIFF; write another format") from error
         for directory in directories[:1]:
             page["tags"].update(_descriptive_tags(directory))
-    with atomic(path) as partial:
-        tifftools.write_tiff(page, partial)
+    order, is_big = ">" if page["bigEndian"] else "<", page["bigtiff"]
+    with path.open("rb+") as file:
+        file.seek(0, io.SEEK_END)
+        tifftools.tifftools.write_ifd(
+            file, file, order, is_big, page, 8 if is_big else 4, _ONLY_DIRECTORIES
+        )
 
 
 def _descriptive_tags(directory: Directory) -> dict[int, Any]:
