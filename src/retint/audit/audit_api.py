@@ -121,9 +121,8 @@ def audit(
     result = analyze(
         output, output, formula=formula, bayes=bayes, seed=seed, plot=plot, figures=figures
     )
-    Leftovers(
-        [*map(folder.path.joinpath, (MANIFEST, *_FILES)), *folder.path.glob(f"{FIGURES}/*")]
-    ).clear()
+    written = [folder.path / name for name in (MANIFEST, *_FILES)]
+    Leftovers([*written, *folder.path.glob(f"{FIGURES}/*")]).clear()
     return result
 
 

@@ -1,5 +1,6 @@
 """Does one piece of work for each of many items, in order and in bounded memory."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -8,13 +9,13 @@ from contextvars import ContextVar
 from threading import Event
 from typing import Any, NamedTuple, TypeVar
 
-from retint.parallel import ONE_CORE, cores, setting, thread_pool, workers
+from retint.parallel import ONE_CORE, cores, setting, thread_pool
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Beyond this, threads would mostly wait for Python's lock.
-MOST_THREADS = 17
+MOST_THREADS = 24
 CRASHED = "one worker after another died on it; they may lack memory"
 ABANDONED: ContextVar[Callable[[], bool]] = ContextVar("abandoned", default=lambda: False)
 
@@ -76,7 +77,8 @@ class Runner:
         if at_once == 1:
             yield lambda item: _finished(work(item))
             return
-        threads, closed = workers(min(at_once, MOST_THREADS)), Event()
+        # Half as many again as the cores, for the jobs that wait on the disk.
+        threads, closed = min(at_once, math.ceil(1.5 * cores())), Event()
 
         def job(item: Item) -> Result:
             with setting(ONE_CORE, threads >= cores()), setting(ABANDONED, closed.is_set):

@@ -20,9 +20,9 @@ from retint.audit.skin.masks import Mask, head_digest, stored_mask
 from retint.color.film import Film
 from retint.color.pixels import Pixels
 from retint.errors import InputError, RetintError, describe
-from retint.jobs.runner import CRASHED, MOST_THREADS, Runner
+from retint.jobs.runner import CRASHED, Runner
 from retint.media.files import file_digest
-from retint.parallel import Progress
+from retint.parallel import Progress, cores
 
 SKIN_STEP = "skin"
 
@@ -75,7 +75,7 @@ class Bench:
 
     def run(self, runner: Runner, show: Progress) -> pd.DataFrame:
         """One row for each picture and colorizer that has scores."""
-        rows = self.collect(runner, self._score, self.digests, partial(show, "Scoring"))
+        rows = self.collect(runner, self._score, self.digests, partial(show, "Scoring"), cores())
         metrics = [scorer.metric.name for scorer in self.scorers]
         return pd.DataFrame(rows, columns=[FILE, MODEL, *metrics, *SKIN_COLUMNS]).astype(
             dict.fromkeys([*metrics, *SKIN_COLUMNS], float)
@@ -87,7 +87,7 @@ class Bench:
         job: Callable[[str], Sheet],
         names: Collection[str],
         show: Callable[[float, float], None],
-        at_once: int = MOST_THREADS,
+        at_once: int,
     ) -> list[Any]:
         """The rows of every name's sheet. Only here is the journal written, never by a job."""
         rows = []
