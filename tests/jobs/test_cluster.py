@@ -15,6 +15,7 @@ from video.films import packets, pan, write
 from retint.audit import audit
 from retint.cli import batch
 from retint.errors import UsageError
+from retint.jobs.choice import open_runner
 from retint.methods.builtin.method import BUILTIN
 from retint.video import plan
 
@@ -134,7 +135,8 @@ def test_another_release_or_model_is_refused(cluster, retint_command, monkeypatc
 def test_a_worker_killed_amid_pictures_and_one_amid_a_film_lose_nothing(
     cluster, retint_command, archive, contents, wait_for, monkeypatch
 ):
-    retint_command("colorize", "in", "reel.mkv", "-o", "here")
+    both = "colorize", "in", "reel.mkv", "-o"
+    retint_command(*both, "here")
     first, _ = cluster.workers.values()
     with monkeypatch.context() as patch:
         patch.setattr(batch, "say", lambda _: first.kill())
@@ -158,10 +160,19 @@ def test_a_worker_killed_amid_pictures_and_one_amid_a_film_lose_nothing(
     cluster.fill(2)
     with ThreadPoolExecutor(1) as pool:
         killed = pool.submit(kill_the_writer)
-        ran = retint_command("colorize", "reel.mkv", "-o", "there", "--scheduler", cluster.address)
+        ran = retint_command(*both, "there", "--scheduler", cluster.address)
     assert (ran.status, killed.result()) == (0, -9)
     assert packets("there/reel.mkv", "video") == packets("here/reel.mkv", "video")
     assert sorted(os.listdir("there")) == ["in", "reel.mkv"]
+
+
+def test_a_job_that_kills_every_worker_fails_alone(scheduler, archive):
+    def work(number):
+        return number if number else os._exit(1)
+
+    # Dask gives up on a job when a second worker has died of it.
+    with open_runner(scheduler.fill(3).address, None, [], archive / "out") as runner:
+        assert list(runner.map(work, [0, 1], crashed=lambda _: "lost")) == ["lost", 1]
 
 
 def test_a_scheduler_that_dies_is_one_line(scheduler, retint_command, monkeypatch):

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 PIXELS_AT_ONCE = 100_000_000
 # On a cluster, so that workers have shots to color while other films are surveyed and joined.
 FILMS_AT_ONCE = 8
+Finished = tuple[Job, list[Outcome]]
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,16 @@ class Batch:
 
         `progress` hears how far each film is.
         """
+        leftovers, several = Leftovers(), len(jobs) > 1
+        with closing(self._finished(jobs, progress)) as finished:
+            for job, outcomes in finished:
+                leftovers.add({job.target, *(path for each in outcomes for path in each.outputs)})
+                yield outcomes
+                if several and any(outcome.disk_is_full for outcome in outcomes):
+                    raise RetintError("the disk is full; make room, and the same command goes on")
+        leftovers.clear()
+
+    def _finished(self, jobs: Plan, progress: Progress) -> Generator[Finished]:
         outputs = Outputs(jobs, [*self.guides, *jobs.named], force=self.force)
         if stills := jobs.stills:
             assert self.settings
@@ -78,22 +89,17 @@ class Batch:
         jobs: Plan,
         at_once: int,
         recipe: str,
-    ) -> Generator[list[Outcome]]:
+    ) -> Generator[Finished]:
         path = ledger_path() if len(jobs) > 1 else None
         ledger = Ledger(path, f"{recipe} {self.recolor} {self.compare}", redo=self.force)
         started, finished = tee(jobs)
         results = runner.map(
             work, started, at_once=min(at_once, len(jobs)), known=ledger.recall, crashed=_crashed
         )
-        leftovers = Leftovers()
         with closing(ledger), closing(results):
             for outcomes, job in zip(results, finished, strict=True):
                 ledger.remember(job, outcomes)
-                leftovers.add([path for each in outcomes for path in each.outputs] or [job.target])
-                yield outcomes
-                if len(jobs) > 1 and any(outcome.disk_is_full for outcome in outcomes):
-                    raise RetintError("the disk is full; make room, and the same command goes on")
-        leftovers.clear()
+                yield job, outcomes
 
 
 def _crashed(job: Job) -> list[Outcome]:

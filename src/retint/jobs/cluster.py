@@ -50,6 +50,7 @@ class Cluster(Runner):
 
     def __init__(self, client: Client, address: str, terms: Terms) -> None:
         self._client, self._address, self._terms = client, address, terms
+        self._workerless_since: float | None = None
 
     @contextmanager
     def _starter(
@@ -84,7 +85,6 @@ class Cluster(Runner):
                 future.release()
 
     def _result(self, future: Future) -> Any:
-        workerless_since = None
         while True:
             stop_if_abandoned()
             try:
@@ -98,19 +98,19 @@ class Cluster(Runner):
                 ) from error
             except CancelledError as error:
                 raise self._stopped("is gone") from error
-            if self._has_workers():
-                workerless_since = None
-            elif workerless_since is None:
-                workerless_since = time.monotonic()
-                announce(f"Waiting for a worker: dask worker {self._address}")
-            elif time.monotonic() - workerless_since > WORKERLESS_SECONDS:
-                raise self._stopped("has no workers")
+            self._expect_workers()
 
-    def _has_workers(self) -> bool:
+    def _expect_workers(self) -> None:
         try:
-            return bool(self._client.nthreads())
+            workers = self._client.nthreads()
         except (OSError, RuntimeError) as error:
             raise self._stopped("is gone") from error
+        since = self._workerless_since
+        self._workerless_since = None if workers else since or time.monotonic()
+        if not (workers or since):
+            announce(f"Waiting for a worker: dask worker {self._address}")
+        elif not workers and since and time.monotonic() - since > WORKERLESS_SECONDS:
+            raise self._stopped("has no workers")
 
     def _stopped(self, why: str) -> RetintError:
         return RetintError(
