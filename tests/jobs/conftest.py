@@ -1,7 +1,6 @@
 """Small archives, and a real Dask scheduler with worker processes on loopback."""
 
 import json
-import os
 import subprocess
 import sys
 import time
@@ -80,9 +79,8 @@ class Cluster:
 
     def _start(self, *arguments):
         command = [sys.executable, "-m", "dask", *map(str, arguments), *LOOPBACK]
-        env = os.environ | {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1"}
         with (self.folder / f"{len(self.processes)}.log").open("w") as log:
-            self.processes.append(subprocess.Popen(command, cwd=self.folder, stderr=log, env=env))
+            self.processes.append(subprocess.Popen(command, cwd=self.folder, stderr=log))
         return self.processes[-1]
 
 

@@ -170,9 +170,12 @@ def test_a_job_that_kills_every_worker_fails_alone(scheduler, archive):
     def work(number):
         return number if number else os._exit(1)
 
-    # Dask gives up on a job when a second worker has died of it.
-    with open_runner(scheduler.fill(3).address, None, [], archive / "out") as runner:
-        assert list(runner.map(work, [0, 1], crashed=lambda _: "lost")) == ["lost", 1]
+    def be_impatient(dask_scheduler):
+        dask_scheduler.allowed_failures = 0
+
+    scheduler.fill(3).ask(lambda client: client.run_on_scheduler(be_impatient))
+    with open_runner(scheduler.address, None, [], archive / "out") as runner:
+        assert list(runner.map(work, range(9), crashed=lambda _: "lost")) == ["lost", *range(1, 9)]
 
 
 def test_a_scheduler_that_dies_is_one_line(scheduler, retint_command, monkeypatch):

@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -70,6 +70,10 @@ class Cluster(Runner):
             return Started(future.done, partial(result, future, item))
 
         def result(future: Future, item: Item) -> Any:
+            with suppress(KilledWorker):
+                return self._result(future)
+            # Dask also blames the jobs that only waited on the workers that died.
+            future.retry()
             try:
                 return self._result(future)
             except KilledWorker:
