@@ -28,6 +28,22 @@ SETS = {
     "flowers": ("dataset_for_transformer_classifier/flower*/*/*.jpg", 1500),
     "grocery": ("dataset/train/**/*.jpg", 600),
     "intel": ("datasets/seg_train/*/*.jpg", 5000),
+    "helen": ("*/*/*.jpg", None),
+    "genki": ("genki4k/files/*.jpg", None),
+    "adience": ("data/*/*.jpg", None),
+    "lfw": ("data/negative/*.jpg", 5000),
+    "mebeauty": ("original_images/**/*.jpg", None),
+    "fddb": ("JPEGImages/*.jpg", None),
+    "har": ("*/*.jpg", 8000),
+    "sports100": ("sports-classifier-data/*/*/*.jpg", 7000),
+    "sports22": ("data/*/*.jpg", 4000),
+    "places365": ("Comp6721_Project_Dataset/*/*/*.jpg", 4500),
+    "places205": ("original_dataset/*/*.jpg", 3000),
+    "sun1": ("data/*/*.jpg", None),
+    "sun2": ("data/*/*.jpg", None),
+    "sun3": ("data/images/*/*.jpg", None),
+    "landscapes": ("photo_jpg/*.jpg", 3500),
+    "animals": ("data/*/*.jpg", None),
 }
 
 
