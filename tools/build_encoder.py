@@ -8,13 +8,13 @@ import sys
 from pathlib import Path
 
 import torch
+from gray_dino import build_encoder
 
 from retint.color.pixels import lightness_of, resize
 from retint.media.files import walk
 from retint.media.formats import READ_SUFFIXES
 from retint.media.read import read_pixels
 from retint.methods.builtin.encoder import WEIGHTS
-from retint.train.encoder import build_encoder
 
 PICTURES, SIDE = 330, 224
 

@@ -16,12 +16,12 @@ from retint.methods.builtin.mixture import Mixture
 from retint.methods.builtin.overall import overall_marks
 from retint.methods.builtin.palette import with_palette
 from retint.methods.builtin.people import classify
-from retint.methods.builtin.recent import Recent
 from retint.methods.builtin.scene import Scene
 from retint.methods.builtin.skin import skin_probability, skin_weights
 from retint.methods.builtin.variants import variant
 from retint.methods.contract import Description, Guidance, Kind, Method
 from retint.methods.runtime import Network
+from retint.shelf import Shelf
 
 DECODER_PIXELS_PER_PATCH = 8
 KEPT_REFERENCES, KEPT_RESULTS = 64, 8
@@ -43,7 +43,7 @@ class Builtin(Method):
         self._folder = folder
         self._encoder = Encoder(folder)
         self._decoder = Network(folder / "decoder.onnx")
-        self._examples = Recent[Example](KEPT_REFERENCES)
+        self._examples = Shelf[Example](KEPT_REFERENCES)
 
     def scene(self, lightness: Floats, tokens: int = TOKENS) -> Scene:
         """Run both networks, on about that many patches."""
@@ -89,8 +89,8 @@ class Builtin(Method):
 class ScenePainter:
     model: Builtin
     scene: Scene
-    _inferred: Recent[Marks] = field(default_factory=lambda: Recent(KEPT_RESULTS), init=False)
-    _maps: Recent[Floats] = field(default_factory=lambda: Recent(KEPT_RESULTS), init=False)
+    _inferred: Shelf[Marks] = field(default_factory=lambda: Shelf(KEPT_RESULTS), init=False)
+    _maps: Shelf[Floats] = field(default_factory=lambda: Shelf(KEPT_RESULTS), init=False)
 
     def __call__(self, guidance: Guidance) -> Floats:
         """Paint the references' marks, then the prompt's, then the person's own over both."""
