@@ -1,4 +1,4 @@
-"""The smallest published model of each family, beside the same network in eager PyTorch.
+"""The quicker published models, beside the same network in eager PyTorch.
 
 The first run converts each model, which takes minutes, and leaves it in the cache.
 """
@@ -15,10 +15,10 @@ from benchmarks.measure import colorize_cold, gray_scan, saved, seconds
 from benchmarks.timings import API, COMMAND, Row
 from retint.methods.published.catalog import MODELS
 
-SMALLEST = "zhang2016", "zhang2017", "deoldify-artistic", "ddcolor-tiny"
+QUICKER = "zhang2016", "zhang2017", "ddcolor-tiny"
 
 
-def rows(folder: Path, names: Sequence[str] = SMALLEST) -> Iterator[Row]:
+def rows(folder: Path, names: Sequence[str] = QUICKER) -> Iterator[Row]:
     warnings.filterwarnings("ignore", "Conversion from CIE-LAB")
     scans = {f"{megapixels} MP": gray_scan(megapixels) for megapixels in (0.4, 12)}
     builtin = {size: seconds(partial(retint.colorize, gray)) for size, gray in scans.items()}

@@ -1,8 +1,10 @@
-"""The other published models, which leave 4 GB more in the cache."""
+"""The other published models, which leave 5 GB more in the cache."""
 
 from functools import partial
 
 from benchmarks.timings import published
 
 # ddcolor-artistic differs from ddcolor only in its weights.
-rows = partial(published.rows, names=("deoldify-stable", "deoldify-video", "ddcolor"))
+rows = partial(
+    published.rows, names=("deoldify-artistic", "deoldify-stable", "deoldify-video", "ddcolor")
+)
