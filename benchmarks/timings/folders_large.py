@@ -78,9 +78,7 @@ def _cluster(folder: Path, files: list[Path], results: list[Path]) -> Iterator[R
         remote = "--scheduler", cluster.scheduler_address
         command_row("", 1, folder / "mix", "-o", folder / "warm", *remote)
         work = f"Mixed photographs on {cores()} workers"
-        row = command_row(work, CLUSTERED, photos, "-o", folder / "there", *remote)
-        local = command_row("", CLUSTERED, photos, "-o", folder / "here")
-        yield row.beside("Without a cluster", local.seconds)
+        yield command_row(work, CLUSTERED, photos, "-o", folder / "there", *remote)
         sources = linked(files, folder / "small", DISPATCHED)
         done = linked(results, folder / "small-done", DISPATCHED)
         work = "Jobs that workers find finished"
