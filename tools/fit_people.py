@@ -18,7 +18,7 @@ from scipy.special import log_softmax
 from retint.color.pixels import lightness_of, resize
 from retint.media.read import read_pixels
 from retint.methods.builtin.encoder import PATCH, Encoder, token_grid
-from retint.methods.builtin.people import BODY, CLOTHES, LAYER, OTHER, layer_inputs
+from retint.methods.builtin.heads import BODY, CLOTHES, HEADS, OTHER, people_inputs
 
 # Clothing Co-Parsing's background, then its glasses, hair, skin and sunglasses.
 CLASSES = np.full(59, CLOTHES)
@@ -87,10 +87,10 @@ def main(ccp: Path, photos: Path) -> None:
     for pixels, shares, tokens in examples(ccp, photos):
         grid = token_grid(pixels.shape, tokens)
         patches = encoder.tokens(resize(lightness_of(pixels), [n * PATCH for n in grid]))[1:]
-        seen.append(np.column_stack([layer_inputs(patches), resize(shares, grid).reshape(-1, 3)]))
+        seen.append(np.column_stack([people_inputs(patches), resize(shares, grid).reshape(-1, 3)]))
     features, shares = np.hsplit(np.vstack([rows for n, rows in enumerate(seen) if n % 10]), [-3])
     layer = fit(np.ascontiguousarray(features), shares * EMPHASIS)
-    np.save(LAYER, layer)
+    np.save(HEADS.people_file, layer)
     features, shares = np.hsplit(np.vstack(seen[::10]), [-3])
     for name, label in {"other": OTHER, "body": BODY, "clothes": CLOTHES}.items():
         found = (features[shares[:, label] > 0.7] @ layer).argmax(axis=1)

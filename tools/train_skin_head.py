@@ -20,7 +20,7 @@ from retint.color.pixels import lightness_of, resize
 from retint.media.files import walk
 from retint.media.read import read_pixels
 from retint.methods.builtin.encoder import FEATURES, PATCH, Encoder
-from retint.methods.builtin.skin import CELLS_PER_PATCH, SKIN_WEIGHTS, skin_probability
+from retint.methods.builtin.heads import CELLS_PER_PATCH, HEADS, skin_probability
 
 CCP_SKIN = 41
 CHECKED_STREETS, FACES_PER_RACE, CHECKED_PER_RACE, SCENES = 120, 90, 20, 200
@@ -138,7 +138,7 @@ def main(ccp, utkface, *nobody):
     for code in "01234":
         samples += [encoded(*face(path, scenes)) for path in faces[code][:FACES_PER_RACE]]
     weights = train(samples)
-    np.savez_compressed(SKIN_WEIGHTS, **weights)
+    np.savez_compressed(HEADS.skin_file, **weights)
 
     weights = {name: value.astype(np.float32) for name, value in weights.items()}
     print("| Pictures | Count | Precision | Recall |\n|---|---|---|---|")

@@ -120,6 +120,10 @@ def test_fine_tuning_starts_from_the_shipped_model_and_takes_hints(tmp_path):
     np.savez(copy / "skin.npz", **all_skin)
     assert open_model(copy).scene(gray / np.float32(2.55)).skin.min() == 1
 
+    broken = shutil.copytree(copy, tmp_path / "broken", ignore=lambda *_: ["people.npy"])
+    with pytest.raises(UsageError, match="missing or damaged"):
+        open_model(broken).load()
+
 
 @pytest.mark.parametrize(
     ("network", "space", "loss"), list(itertools.product(Network, Space, Loss))

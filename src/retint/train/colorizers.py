@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from retint.methods.builtin.skin import CELLS_PER_PATCH, skin_probability, skin_weights
+from retint.methods.builtin.heads import CELLS_PER_PATCH, HEADS
 from retint.train import builtin_losses
 from retint.train.decoder import Decoded, Decoder
 from retint.train.objectives import OBJECTIVES, Classification
@@ -116,7 +116,7 @@ class BuiltinColorizer(Colorizer):
             self.objective.loss(decoded.raw, batch.target_gray, self.truth(batch))
             + 0.5 * builtin_losses.boldness_loss(bold, truth, skin)
             + 0.7 * builtin_losses.skin_loss(bold, truth, skin)
-            + 0.15 * builtin_losses.blotch_loss(bold, truth)
+            + 0.2 * builtin_losses.blotch_loss(bold, truth)
             + 0.3 * builtin_losses.mixture_loss(decoded.mixture, truth)
             + 3 * builtin_losses.hint_loss(mean, decoded.descriptors, truth)
             + 3 * builtin_losses.thing_loss(decoded.descriptors, truth)
@@ -137,7 +137,7 @@ def _skin(batch: Batch) -> Tensor:
     """The probability of skin (N, 1, H, W), as the skin head reads it off the tokens."""
     count, _, rows, columns = batch.chroma.shape
     features = batch.tokens[:, 1:].reshape(-1, columns // CELLS_PER_PATCH, batch.tokens.shape[2])
-    skin = torch.as_tensor(skin_probability(features.cpu().numpy(), skin_weights()))
+    skin = torch.as_tensor(HEADS.skin(features.cpu().numpy()))
     return skin.reshape(count, 1, rows, columns)
 
 

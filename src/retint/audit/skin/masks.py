@@ -11,7 +11,7 @@ from retint.color.pixels import Shape, has_alpha, resize, same_aspect, without_a
 from retint.errors import InputError
 from retint.media.files import file_digest
 from retint.media.read import read_pixels
-from retint.methods.builtin.skin import SKIN_WEIGHTS
+from retint.methods.builtin.heads import HEADS
 
 Mask = NDArray[np.bool_]
 # Well above a half, because a pixel of hair or background costs more than one of skin left out.
@@ -21,7 +21,7 @@ SMALLEST_SHARE = 0.001
 
 @cache
 def head_digest() -> str:
-    return file_digest(SKIN_WEIGHTS)
+    return file_digest(HEADS.skin_file)
 
 
 def found_mask(skin: Floats, shape: Shape) -> Mask:

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import Marks
+from retint.methods.builtin.heads import BODY
 from retint.methods.builtin.patches import ramp, refine, unit_features
-from retint.methods.builtin.people import BODY
 from retint.methods.builtin.scene import Scene
 
 # The cosine of two patches' features at which a match starts to count, and counts fully.

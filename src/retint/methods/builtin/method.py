@@ -11,13 +11,12 @@ from retint.color.pixels import resize
 from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.builtin.calibration import calibrated
 from retint.methods.builtin.encoder import PATCH, TOKENS, WEIGHTS, Encoder, token_grid
+from retint.methods.builtin.heads import Heads
 from retint.methods.builtin.matching import Example, matched_area, matched_marks
 from retint.methods.builtin.mixture import Mixture
 from retint.methods.builtin.overall import overall_marks
 from retint.methods.builtin.palette import with_palette
-from retint.methods.builtin.people import classify
 from retint.methods.builtin.scene import Scene
-from retint.methods.builtin.skin import skin_probability, skin_weights
 from retint.methods.builtin.variants import variant
 from retint.methods.contract import Description, Guidance, Kind, Method
 from retint.methods.runtime import Network
@@ -40,7 +39,7 @@ class Builtin(Method):
             trained=True,
             year=2027,
         )
-        self._folder = folder
+        self._heads = Heads(folder)
         self._encoder = Encoder(folder)
         self._decoder = Network(folder / "decoder.onnx")
         self._examples = Shelf[Example](KEPT_REFERENCES)
@@ -56,8 +55,7 @@ class Builtin(Method):
             for output in self._decoder(gray=gray[None, None], tokens=encoded[None])
         )
         features = encoded[1:].reshape(rows, columns, -1)
-        skin = skin_probability(features, skin_weights(self._folder))
-        people = classify(features, self._folder)
+        skin, people = self._heads.skin(features), self._heads.people(features)
         bold = calibrated(mean + boldness, skin, seen)
         return Scene(
             lightness, features, skin, people, mean, bold, descriptors, Mixture.of(mixture)
@@ -79,10 +77,11 @@ class Builtin(Method):
     def load(self) -> None:
         self._encoder.load()
         self._decoder.load()
+        self._heads.load()
 
     def fingerprint(self) -> str:
         # A decoder is trained for one encoder, so it identifies both.
-        return self._decoder.digest
+        return self._decoder.digest + self._heads.digest
 
 
 @dataclass(frozen=True)

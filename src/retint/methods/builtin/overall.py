@@ -11,8 +11,8 @@ import numpy as np
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import Marks
+from retint.methods.builtin.heads import BODY
 from retint.methods.builtin.matching import cell_centers
-from retint.methods.builtin.people import BODY
 from retint.methods.builtin.scene import Scene
 
 BIN = 5

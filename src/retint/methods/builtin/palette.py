@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from retint.color.lab import Floats, rgb_to_lab
 from retint.color.pixels import resize
 from retint.guidance.colors import RGB
-from retint.methods.builtin import people, spread
+from retint.methods.builtin import spread
+from retint.methods.builtin.heads import BODY, CLOTHES, OTHER
 from retint.methods.builtin.patches import embedding, ramp, refine, unit_features
 from retint.methods.builtin.scene import Scene
 
@@ -40,9 +41,7 @@ def with_palette(scene: Scene, palette: Sequence[RGB], rng: np.random.Generator 
     kinds = scene.people.reshape(-1, 3)
     lightness, alike = resize(scene.lightness, grid).ravel(), _likeness(scene, kinds)
     objects = _objects(alike)
-    freedom = (
-        kinds[:, people.CLOTHES] + kinds[:, people.OTHER] * resize(_paint(scene), grid).ravel()
-    )
+    freedom = kinds[:, CLOTHES] + kinds[:, OTHER] * resize(_paint(scene), grid).ravel()
     # An object is colored whole or not at all.
     free = np.bincount(objects, freedom - FREE)[objects] > SLIGHTEST
     if not free.any():
@@ -52,7 +51,7 @@ def with_palette(scene: Scene, palette: Sequence[RGB], rng: np.random.Generator 
     choices = np.zeros((len(free), len(colors) + 1), np.float32)
     choices[free, _deal(objects[free], costs, rng)] = choices[~free, -1] = 1
 
-    refined = refine(scene, np.column_stack([choices, kinds[:, people.BODY]]))
+    refined = refine(scene, np.column_stack([choices, kinds[:, BODY]]))
     shares = refined[..., :-1] ** 4
     shares *= ((1 - _skin(scene, refined[..., -1])) / shares.sum(axis=2))[..., None]
     levels = resize(scene.lightness, scene.bold.shape)
@@ -86,7 +85,7 @@ def _likeness(scene: Scene, kinds: Floats) -> Floats:
     """How far (N, N) each two patches are of one object."""
     points, features = embedding(scene, scene.features.shape), unit_features(scene.features)
     # Folds and shadows part a garment's patches more than those of other things.
-    cohesion = np.where(np.arange(3) == people.OTHER, OTHER_COHESION, 1)
+    cohesion = np.where(np.arange(3) == OTHER, OTHER_COHESION, 1)
     same = np.exp((features @ features.T - 1) / FEATURE_UNIT) * ((kinds * cohesion) @ kinds.T)
     return np.asarray(np.sqrt(spread.likeness(points, points)) * same)
 

@@ -6,8 +6,8 @@ import numpy as np
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import NO_MARKS, Marks
+from retint.methods.builtin.heads import BODY
 from retint.methods.builtin.mixture import CHROMAS
-from retint.methods.builtin.people import BODY
 from retint.methods.builtin.scene import Scene
 
 MOST_THINGS, TRIES = 3, 10

@@ -10,7 +10,7 @@ from retint.color.lab import Floats
 from retint.color.pixels import Shape, resize
 from retint.guidance.swatches import Box, box_slices
 from retint.methods.builtin.encoder import PATCH, Encoder, token_grid
-from retint.methods.builtin.people import CLOTHES, classify
+from retint.methods.builtin.heads import CLOTHES, HEADS
 
 # The surroundings seen on each side, as a share of the box.
 MARGIN = 0.25
@@ -51,7 +51,7 @@ def outline(lightness: Floats, thing: Thing) -> Floats:
         prior *= 1 - _central(cover, lightness.shape)
     belief = _vote(features, *(resize(m[view], (rows, columns)) for m in (prior, inside)))
     if thing.person:
-        belief *= (1.5 * classify(features)[:, CLOTHES].reshape(rows, columns)).clip(max=1)
+        belief *= (1.5 * HEADS.people(features)[:, CLOTHES].reshape(rows, columns)).clip(max=1)
     coarse = cv2.resize(belief, None, fx=2, fy=2)
     sureness = np.zeros_like(inside)
     sureness[view] = enlarge(np.dstack([coarse, coarse]), lightness[view])[..., 0]
