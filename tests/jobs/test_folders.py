@@ -1,5 +1,6 @@
 """Planning, skipping and cleaning up in large folders."""
 
+import errno
 import io
 import os
 import random
@@ -74,3 +75,28 @@ def test_a_name_that_the_log_cannot_hold_is_escaped(monkeypatch):
     monkeypatch.setattr(sys, "stdout", log := io.TextIOWrapper(io.BytesIO(), "cp1252"))
     say("é Δ")
     assert log.buffer.getvalue().rstrip() == b"\xe9 \\u0394"
+
+
+def test_an_unreadable_folder_fails_alone(archive, retint_command, monkeypatch):
+    os.mkdir("in/lost+found")
+    scandir = os.scandir
+
+    def guarded(path):  # Permissions would not stop root.
+        if str(path).endswith("lost+found"):
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", guarded)
+    ran = retint_command("colorize", "in", "-o", "out")
+    assert (ran.status, "6 colored, 1 failed" in ran.out) == (1, True)
+    assert "lost+found: permission denied" in ran.err
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_scan_takes_links_to_files_and_no_pipes_or_loops(archive):
+    os.mkdir("odd")
+    os.mkfifo("odd/pipe.jpg")
+    links = {"good.png": "../in/0.png", "broken.png": "gone", "up": "..", "piped.jpg": "pipe.jpg"}
+    for name, target in links.items():
+        os.symlink(target, f"odd/{name}")
+    assert [job.source.name for job in plan([Path("odd")], "out")] == ["broken.png", "good.png"]

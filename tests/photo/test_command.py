@@ -27,6 +27,14 @@ def test_a_folder_is_mirrored_without_hidden_files_or_other_types(retint_command
     ran = retint_command("colorize", tmp_path / "in", "-o", tmp_path / "out")
     assert (ran.status, names(tmp_path / "out")) == (0, ["1920/b.png", "a.jpg"])
     assert "2 colored" in ran.out
+    assert "left out 1 file of other types: .txt" in ran.out
+
+
+def test_a_folder_with_only_other_types_names_them(retint_command, tmp_path):
+    for name in ("a.bmp", "b.BMP", "c.jp2"):
+        (tmp_path / name).touch()
+    ran = retint_command("colorize", tmp_path)
+    assert (ran.status, "left out 3 files of other types: .bmp, .jp2" in ran.out) == (1, True)
 
 
 def test_color_pictures_are_skipped_and_sepia_ones_colored(retint_command, tmp_path):

@@ -51,9 +51,8 @@ class Outputs:
         if self._force or not exists:
             return False
         if recorded != recipe:
-            raise InputError(
-                f"{path} exists, and is not from this input and these settings; --force replaces it"
-            )
+            made = ", from another input, model or settings" if recorded else ""
+            raise InputError(f"{path} exists{made}; --force replaces it, or -o chooses another")
         return True
 
     @cached_property

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from retint.errors import InputError, UsageError
 from retint.media import formats
-from retint.media.files import walk_folders
+from retint.media.files import Missed, walk_folders
 from retint.media.read import StillFile
 from retint.media.video_formats import (
     VIDEO_SUFFIXES,
@@ -56,6 +56,7 @@ class Plan:
 
     groups: list[_Group]
     codec: Codec | None
+    missed: Missed = field(default_factory=Missed)
 
     def __len__(self) -> int:
         return sum(len(group.names) for group in self.groups)
@@ -98,9 +99,10 @@ def names_a_file(inputs: Sequence[Path], output: str | Path) -> bool:
 
 def plan(inputs: Sequence[Path], output: str | Path | None, codec: Codec | None = None) -> Plan:
     if not (output and names_a_file(inputs, output)):
-        groups = list(_groups(inputs, Path(output) if output else None))
+        missed = Missed()
+        groups = list(_groups(inputs, Path(output) if output else None, missed))
         _separate(groups, codec)
-        return Plan(groups, codec)
+        return Plan(groups, codec, missed)
     [source], target = inputs, Path(output)
     if is_video(source):
         check_output(target, codec)
@@ -111,10 +113,10 @@ def plan(inputs: Sequence[Path], output: str | Path | None, codec: Codec | None 
     return Plan([only], codec)
 
 
-def _groups(inputs: Sequence[Path], output: Path | None) -> Iterator[_Group]:
+def _groups(inputs: Sequence[Path], output: Path | None, missed: Missed) -> Iterator[_Group]:
     real = cache(os.path.realpath)
     seen: dict[str, set[str]] = defaultdict(set)
-    for folder, found, home, scanned in _listings(inputs, output):
+    for folder, found, home, scanned in _listings(inputs, output, missed):
         known = seen[real(folder)]
         kinds: dict[bool, list[str]] = defaultdict(list)
         for name in found:
@@ -127,7 +129,7 @@ def _groups(inputs: Sequence[Path], output: Path | None) -> Iterator[_Group]:
 
 
 def _listings(
-    inputs: Sequence[Path], output: Path | None
+    inputs: Sequence[Path], output: Path | None, missed: Missed
 ) -> Iterator[tuple[Path, list[str], Path, bool]]:
     """A folder, names in it, the folder for their results, and whether a scan found them."""
     for given in inputs:
@@ -135,7 +137,7 @@ def _listings(
             yield given.parent, [given.name], output or given.parent, False
             continue
         mirror = output / given.resolve().name if output and len(inputs) > 1 else output or given
-        for parent, names in walk_folders(given, SUFFIXES):
+        for parent, names in walk_folders(given, SUFFIXES, missed):
             yield Path(parent), names, mirror / Path(parent).relative_to(given), True
 
 

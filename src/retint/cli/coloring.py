@@ -8,7 +8,7 @@ from typing import Any
 
 from retint.batch.plan import Plan, folded, plan
 from retint.batch.run import Batch
-from retint.cli.batch import run_batch
+from retint.cli.batch import run_batch, tell_missed
 from retint.errors import InputError, UsageError
 from retint.guidance.timed import split_time
 from retint.jobs.choice import open_runner
@@ -44,12 +44,13 @@ def color(
     codec = request.timing["codec"]
     jobs = plan(inputs, output, None if codec is None else find_codec(codec))
     if not jobs:
+        tell_missed(jobs.missed)
         raise InputError(f"no pictures were found in {', '.join(map(str, inputs))}")
     # With a scheduler, only the workers need the device.
     with on_device(device if scheduler is None else None):
         batch = _batch(request, jobs)
     with open_runner(scheduler, device, inputs, next(iter(jobs)).target) as runner:
-        run_batch(partial(replace(batch, runner=runner).run, jobs), len(jobs))
+        run_batch(partial(replace(batch, runner=runner).run, jobs), len(jobs), jobs.missed)
 
 
 def _batch(request: Request, jobs: Plan) -> Batch:

@@ -4,29 +4,70 @@ import hashlib
 import os
 import secrets
 import shutil
+from collections import Counter
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 PARTIAL = ".retint-"
 
 
+@dataclass
+class Missed:
+    """What a walk passed by: the folders that it could not read, and files by their suffix."""
+
+    folders: list[OSError] = field(default_factory=list)
+    types: Counter[str] = field(default_factory=Counter)
+
+
 def walk(folder: Path, suffixes: Container[str]) -> Iterator[Path]:
     """Yield the visible files below `folder` that have one of the lowercase `suffixes`."""
-    for parent, names in walk_folders(folder, suffixes):
+    missed = Missed()
+    for parent, names in walk_folders(folder, suffixes, missed):
         yield from (Path(parent, name) for name in names)
+    if missed.folders:
+        raise missed.folders[0]
 
 
-def walk_folders(folder: Path, suffixes: Container[str]) -> Iterator[tuple[str, list[str]]]:
+def walk_folders(
+    folder: Path, suffixes: Container[str], missed: Missed
+) -> Iterator[tuple[str, list[str]]]:
     """The same as each folder's path and its files' names, which is far quicker for many."""
+    waiting = [os.fspath(folder)]
+    while waiting:
+        parent = waiting.pop()
+        try:
+            names, folders = _listing(parent, suffixes, missed.types)
+        except OSError as error:
+            missed.folders.append(error)
+            continue
+        yield parent, sorted(names)
+        waiting += sorted(folders, reverse=True)
 
-    def fail(error: OSError) -> None:
-        raise error
 
-    for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        visible = (name for name in names if not name.startswith("."))
-        yield parent, sorted(n for n in visible if os.path.splitext(n)[1].lower() in suffixes)
+def _listing(
+    folder: str, suffixes: Container[str], others: Counter[str]
+) -> tuple[list[str], list[str]]:
+    names, folders = [], []
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.startswith("."):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(entry.path)
+            # Reading a pipe would wait forever. A broken link stays, for its job to report.
+            elif entry.is_file(follow_symlinks=False) or _is_file_or_broken(entry.path):
+                suffix = os.path.splitext(entry.name)[1].lower()
+                if suffix in suffixes:
+                    names.append(entry.name)
+                else:
+                    others[suffix] += 1
+    return names, folders
+
+
+def _is_file_or_broken(link: str) -> bool:
+    return os.path.isfile(link) or not os.path.exists(link)
 
 
 def file_digest(path: Path) -> str:

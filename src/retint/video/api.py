@@ -120,7 +120,7 @@ def _is_current(path: Path, film: Film, recipe: str, force: bool) -> bool:
         raise InputError(f"its output {path} is {'a folder' if path.is_dir() else 'the input'}")
     if not force and recorded_recipe(path) != recipe:
         raise InputError(
-            f"{path} exists, and is not from this input and these settings; force=True replaces it"
+            f"{path} exists, and is not from this input, model and settings; force=True replaces it"
         )
     return not force
 

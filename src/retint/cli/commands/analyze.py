@@ -23,7 +23,7 @@ Figures = Annotated[
 
 def analyze(
     scores: Annotated[
-        list[Path], Argument(metavar="SCORES...", help="An audit's folder, or tables of scores.")
+        list[Path], Argument(metavar="SCORES", help="An audit's folder, or tables of scores.")
     ],
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The report's folder.")],
     formula: Formula = None,

@@ -20,7 +20,13 @@ def audit(
         Path, Argument(metavar="DATA", help="A folder of color pictures or clips, or `fairface`.")
     ],
     output: Annotated[
-        Path | None, Option("-o", "--output", metavar="DIR", help="The audit's folder.")
+        Path | None,
+        Option(
+            "-o",
+            "--output",
+            metavar="DIR",
+            help="The audit's folder. Needed, except with --export-gray.",
+        ),
     ] = None,
     labels: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A table of files and groups. Repeatable.")

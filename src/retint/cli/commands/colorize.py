@@ -15,7 +15,7 @@ def colorize(
     context: Context,
     inputs: Annotated[
         list[Path],
-        Argument(metavar="INPUT...", readable=False, help="Files, folders or a project."),
+        Argument(metavar="INPUT", readable=False, help="Files, folders or a project."),
     ],
     output: Annotated[
         str | None,
@@ -24,7 +24,7 @@ def colorize(
         ),
     ] = None,
     method: Annotated[
-        str, Option(metavar="NAME", help="A method's name, a training run, or an ONNX file.")
+        str, Option(metavar="NAME", help="One of `retint methods`, a training run or an ONNX file.")
     ] = "builtin",
     weights: Annotated[
         Path | None, Option(metavar="FILE", help="A published model's checkpoint.")

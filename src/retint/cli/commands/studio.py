@@ -14,7 +14,7 @@ from retint.errors import UsageError, needs_extra
 def studio(
     files: Annotated[
         list[Path] | None,
-        Argument(metavar="[FILE]...", readable=False, help="Pictures, clips, folders or projects."),
+        Argument(metavar="FILE", readable=False, help="Pictures, clips, folders or projects."),
     ] = None,
     trial: Annotated[
         Path | None, Option(metavar="DIR", help="Run the real-or-colorized test on this folder.")

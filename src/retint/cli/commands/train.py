@@ -19,25 +19,30 @@ class Device(StrEnum):
 
 def train(
     data: Annotated[
-        list[Path], Argument(metavar="DATA...", help="Folders of color pictures, or CIFAR-10.")
+        list[Path], Argument(metavar="DATA", help="Folders of color pictures, or CIFAR-10.")
     ],
     output: Annotated[Path, Option("-o", "--output", metavar="RUN", help="The run's folder.")],
     network: Annotated[Network, Option(help="The design to train.")] = Recipe.network,
     space: Annotated[Space, Option(help="The color space to predict in.")] = Recipe.space,
     loss: Annotated[Loss, Option(help="What counts as an error.")] = Recipe.loss,
-    learning_rate: Annotated[float, Option(help="The peak rate.")] = Recipe.learning_rate,
-    epochs: Annotated[int, Option(help="Passes over the pictures.")] = Recipe.epochs,
-    batch_size: Annotated[int, Option(help="Pictures in a step.")] = Recipe.batch_size,
+    learning_rate: Annotated[
+        float, Option(metavar="X", help="The peak rate.")
+    ] = Recipe.learning_rate,
+    epochs: Annotated[int, Option(metavar="N", help="Passes over the pictures.")] = Recipe.epochs,
+    batch_size: Annotated[int, Option(metavar="N", help="Pictures in a step.")] = Recipe.batch_size,
     size: Annotated[
-        int | None, Option(help="The small network's picture side. [default: to suit the data]")
+        int | None,
+        Option(
+            metavar="PIXELS", help="The small network's picture side. [default: to suit the data]"
+        ),
     ] = None,
     aged_share: Annotated[
-        float, Option(help="The share of pictures made to look like old prints.")
+        float, Option(metavar="X", help="The share of pictures made to look like old prints.")
     ] = Recipe.aged_share,
     fine_tune: Annotated[
         bool, Option("--fine-tune", help="Start from the built-in model.")
     ] = False,
-    seed: Annotated[int, Option(help="Decides every random choice.")] = Recipe.seed,
+    seed: Annotated[int, Option(metavar="N", help="Decides every random choice.")] = Recipe.seed,
     device: Annotated[Device, Option(help="Where to train.")] = Device.CPU,
 ) -> None:
     """Train a colorizer. The same command continues an interrupted run."""
