@@ -40,6 +40,10 @@ def setting(variable: ContextVar[Item], value: Item) -> Iterator[None]:
         variable.reset(token)
 
 
+def silent(stage: str, done: float, total: float) -> None:
+    """The progress that nobody hears."""
+
+
 def cores() -> int:
     """How many cores the work on this thread may use."""
     return 1 if ONE_CORE.get() else cv2.getNumberOfCPUs()

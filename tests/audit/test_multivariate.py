@@ -95,7 +95,11 @@ def test_the_posterior_converges_agrees_with_reml_and_opens_in_arviz(
 
     table = simulate(300)
     table.loc[(table["Race"] == "C") & (table["Model"] == "m2"), "x"] += 2
-    result = analyze(table, tmp_path, formula="Race*Model", bayes=True)
+    heard = []
+    result = analyze(
+        table, tmp_path, formula="Race*Model", bayes=True, progress=lambda *said: heard.append(said)
+    )
+    assert ("Drawing until the chains agree", 0, 8000) in heard
     posterior = result.posterior
     assert posterior.r_hat < 1.01
     both = posterior.effects.merge(result.effects, on=["metric", "term", "level"])

@@ -14,7 +14,7 @@ from PIL import Image
 from retint.batch import ledger, stills
 from retint.batch.plan import folded, plan
 from retint.cli.console import say
-from retint.media.files import partial_path
+from retint.media.files import atomic, partial_path
 
 
 @pytest.mark.parametrize("command", ["colorize", "flat"])
@@ -100,3 +100,9 @@ def test_a_scan_takes_links_to_files_and_no_pipes_or_loops(archive):
     for name, target in links.items():
         os.symlink(target, f"odd/{name}")
     assert [job.source.name for job in plan([Path("odd")], "out")] == ["broken.png", "good.png"]
+
+
+def test_a_refused_write_names_the_output(tmp_path):
+    with pytest.raises(PermissionError) as refused, atomic(tmp_path / "a.png") as partial:
+        raise PermissionError(errno.EACCES, "Permission denied", str(partial))
+    assert refused.value.filename == str(tmp_path / "a.png")

@@ -3,6 +3,8 @@
 import base64
 import io
 import json
+import re
+import sys
 import zipfile
 
 import numpy as np
@@ -304,6 +306,26 @@ def test_a_clip_is_corrected_on_a_frame_and_rendered(editor, clip, tmp_path):
     page.unroute("**/api/exports/*")
     editor.press("Export")
     assert editor.download("Render").suggested_filename == "reel-color.mp4"
+
+
+def test_a_message_leaves_a_clips_controls_free(editor, clip, tmp_path):
+    (tmp_path / "notes.png").write_text("box 12")
+    editor.drop(clip, tmp_path / "notes.png")
+    editor.settle()
+    message = editor.page.get_by_role("alert").filter(has_text="notes.png").bounding_box()
+    assert message["y"] + message["height"] < editor.page.locator("#timeline").bounding_box()["y"]
+
+
+def test_words_without_their_extra_give_a_command_to_copy_and_a_way_back(
+    editor, portrait, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+    editor.drop(portrait)
+    editor.page.locator("#prompt").fill("a red tie")
+    editor.page.keyboard.press("Enter")
+    expect(editor.page.locator("#notice-text")).to_have_text(re.compile(r'"retint\[words\]"$'))
+    editor.press("Remove the words")
+    expect(editor.page.locator("#notice")).to_be_hidden()
 
 
 def test_a_judge_sits_the_trial(context, server, tmp_path):

@@ -2,7 +2,7 @@
 
 import shutil
 
-from pictures import gray, save
+from pictures import gray, photo, save
 from PIL import Image
 
 from retint.media.files import file_digest
@@ -35,6 +35,12 @@ def test_replay_writes_beside_the_project_and_guards_what_is_there(
     assert replayed.read_bytes() == plain.read_bytes()
     assert retint_command("colorize", project, "--force").status == 0
     assert replayed.read_bytes() != plain.read_bytes()
+
+
+def test_a_color_picture_is_skipped_with_advice_that_a_project_can_take(tmp_path, retint_command):
+    project = saved(tmp_path / "a.retint", save(tmp_path / "new.png", photo()))
+    ran = retint_command("colorize", project)
+    assert (ran.status, "in the studio" in ran.out, "--recolor" in ran.out) == (0, True, False)
 
 
 def test_replay_ignores_no_option(tmp_path, portrait, retint_command):

@@ -19,6 +19,7 @@ from retint.audit.stats.multivariate import fit_multivariate
 from retint.audit.stats.skin_table import skin_table
 from retint.audit.stats.summary import summarize
 from retint.errors import InputError, UsageError
+from retint.parallel import Progress, silent
 
 # The models drop the pictures that lack a label, so by default they leave a sparser label out.
 FEWEST_LABELED = 0.8
@@ -69,16 +70,21 @@ class Audit:
         return findings_of(self.source, self.gaps, self.skin)
 
 
-def run_analysis(scores: Scores, formula: str | None, bayes: bool, seed: int) -> Audit:
+def run_analysis(
+    scores: Scores, formula: str | None, bayes: bool, seed: int, progress: Progress = silent
+) -> Audit:
     if not scores.tested[scores.metric_names].notna().any(axis=None):
         raise InputError("no method has any score")
+    progress("Analyzing", 0, 1)
     notes = list(scores.about.get("notes", ()))
     terms = _stated(scores, formula) if formula else _default(scores, notes)
     if lost := scores.tested[FILE].nunique() - usable_rows(scores.tested, terms)[FILE].nunique():
         notes.append(f"The models leave out {lost:,} pictures that belong to no group of a factor.")
     models = fit_models(scores.tested, scores.metric_names, terms, notes)
     joint = fit_multivariate(scores.tested, scores.metric_names, terms, notes)
-    posterior = sample_posterior(joint.complete, seed) if bayes and joint.complete else None
+    posterior = (
+        sample_posterior(joint.complete, seed, progress) if bayes and joint.complete else None
+    )
     if bayes and posterior is None:
         notes.append("Too few pictures have every score for the Bayesian model.")
     if posterior and posterior.r_hat >= GOOD_R_HAT:

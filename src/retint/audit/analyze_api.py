@@ -14,6 +14,7 @@ from retint.audit.data.score_tables import read_scores
 from retint.audit.outputs import ANALYSIS_FILES, OutputFolder
 from retint.audit.report.page import FIGURE_FORMATS, plotted_metrics
 from retint.errors import UsageError
+from retint.parallel import Progress, silent
 
 File: TypeAlias = str | os.PathLike[str]
 
@@ -28,6 +29,7 @@ def analyze(
     seed: int = 0,
     plot: Sequence[str] = (),
     figures: str | None = None,
+    progress: Progress = silent,
 ) -> Audit:
     """Run the statistics on a table of scores.
 
@@ -40,6 +42,7 @@ def analyze(
         seed: Decides the posterior draws.
         plot: The metrics to draw; by default, the two that lead the findings.
         figures: Also save each figure as a file: `"svg"`, `"png"` or `"pdf"`.
+        progress: Called with the stage, how much is done, and the total.
 
     Raises:
         RetintError: The scores cannot be read, or the sample cannot support the formula.
@@ -57,8 +60,9 @@ def analyze(
     plotted_metrics(table, listed(plot))
     # The matrices are small, and on a busy machine BLAS's threads wait for each other.
     with threadpool_limits(1, "blas"):
-        result = run_analysis(table, formula, bayes, seed)
+        result = run_analysis(table, formula, bayes, seed, progress)
     if folder:
+        progress("Writing the report", 0, 1)
         folder.save_analysis(result, listed(plot), figures)
     return result
 

@@ -28,14 +28,10 @@ from retint.errors import InputError, UsageError
 from retint.jobs.choice import open_runner
 from retint.jobs.runner import Runner
 from retint.methods.registry import DEFAULT, MethodLike
-from retint.parallel import Progress
+from retint.parallel import Progress, silent
 
 SAMPLE_FILE, JOURNAL = "sample.csv", "journal"
 _FILES = (*ANALYSIS_FILES, SCORES_FILE, THUMBNAILS_FILE, SAMPLE_FILE)
-
-
-def _silent(stage: str, done: float, total: float) -> None:
-    pass
 
 
 def audit(
@@ -58,7 +54,7 @@ def audit(
     figures: str | None = None,
     device: str | None = None,
     scheduler: str | None = None,
-    progress: Progress = _silent,
+    progress: Progress = silent,
 ) -> Audit:
     """Score colorizers on a data set of color pictures, and analyze the scores into `output`.
 
@@ -117,9 +113,15 @@ def audit(
     }
     folder.claim(SCORES_FILE, THUMBNAILS_FILE)
     scores.save(folder.path)
-    progress("Analyzing", 0, 1)
     result = analyze(
-        output, output, formula=formula, bayes=bayes, seed=seed, plot=plot, figures=figures
+        output,
+        output,
+        formula=formula,
+        bayes=bayes,
+        seed=seed,
+        plot=plot,
+        figures=figures,
+        progress=progress,
     )
     written = [folder.path / name for name in (MANIFEST, *_FILES)]
     Leftovers([*written, *folder.path.glob(f"{FIGURES}/*")]).clear()
@@ -135,7 +137,7 @@ def export_gray(
     per_group: int | None = None,
     seed: int = 0,
     film: str = Film.CIELAB,
-    progress: Progress = _silent,
+    progress: Progress = silent,
 ) -> pd.DataFrame:
     """Write the gray pictures that `audit` would give its methods, for another tool to color.
 

@@ -10,8 +10,8 @@ from retint.batch.leftovers import Leftovers
 from retint.batch.outcome import Outcome, Status, stopped_by
 from retint.batch.outputs import Outputs
 from retint.batch.plan import Job, names_a_file
-from retint.errors import InputError, UsageError
-from retint.parallel import Progress
+from retint.errors import AlreadyColorError, InputError, UsageError
+from retint.parallel import Progress, silent
 from retint.project.archive import read_project, unpack
 from retint.project.model import Item, files_of
 from retint.project.names import result_names, usual_suffix
@@ -48,15 +48,16 @@ class Replay:
         folder = Path(output or self.project.parent)
         return [Job(self.project, folder / name, scanned=False) for name in names]
 
-    def run(
-        self, jobs: Sequence[Job], progress: Progress = lambda *_: None
-    ) -> Generator[list[Outcome]]:
+    def run(self, jobs: Sequence[Job], progress: Progress = silent) -> Generator[list[Outcome]]:
         outputs = Outputs(jobs, (), force=self.force)
         Leftovers(job.target for job in jobs).clear()
         for item, job in zip(self.items, jobs, strict=True):
             subject = f"{self.project}, {item.name}"
             try:
                 yield [self._replay(item, job, outputs, subject, progress)]
+            except AlreadyColorError:  # A project takes no --recolor.
+                cause = "already in color; its colors can be replaced in the studio"
+                yield [Outcome(subject, Status.SKIPPED, cause=cause)]
             except (InputError, OSError, MemoryError) as error:
                 yield [stopped_by(error, subject, job)]
 

@@ -17,7 +17,7 @@ from retint.batch.stills import Stills
 from retint.errors import RetintError
 from retint.jobs.runner import CRASHED, MOST_THREADS, Runner
 from retint.methods.builtin.method import Builtin
-from retint.parallel import Progress, cores
+from retint.parallel import Progress, cores, silent
 from retint.photo.settings import Settings
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Batch:
     film: "FilmSettings | None" = None
     runner: Runner = field(default_factory=Runner)
 
-    def run(self, jobs: Plan, progress: Progress = lambda *_: None) -> Generator[list[Outcome]]:
+    def run(self, jobs: Plan, progress: Progress = silent) -> Generator[list[Outcome]]:
         """Yield each job's outcomes, pictures first: none for an earlier result that a scan found.
 
         `progress` hears how far each film is.

@@ -1,5 +1,6 @@
 """Finding inputs, and writing outputs so that none is ever seen half written."""
 
+import errno
 import hashlib
 import os
 import secrets
@@ -11,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 PARTIAL = ".retint-"
+_REFUSED = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 
 @dataclass
@@ -107,8 +109,14 @@ def atomic(target: Path) -> Iterator[Path]:
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
         partial.replace(target)
+    except OSError as error:
+        # People know the output only by its own name.
+        if error.errno in _REFUSED and error.filename == str(partial):
+            error.filename = str(target)
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        if os.path.lexists(partial):
+            partial.unlink(missing_ok=True)
 
 
 def insert(path: Path, place: int, content: bytes) -> None:

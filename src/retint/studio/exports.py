@@ -13,7 +13,7 @@ from retint.errors import InputError, RetintError
 from retint.media.formats import WRITTEN
 from retint.media.layered import FORMATS as LAYERED
 from retint.media.video_formats import CODECS, CONTAINERS
-from retint.parallel import Progress
+from retint.parallel import Progress, silent
 from retint.project import SUFFIX
 from retint.project.archive import write_project
 from retint.project.fields import number, one_of, record
@@ -110,7 +110,7 @@ class Export:
                     return
                 self._show(f"Picture {done + 1} of {len(items)}", done, len(items))
                 try:
-                    path = self._write(item, lambda *_: None)
+                    path = self._write(item, silent)
                 except InputError as error:
                     self.status.notes.append(f"{item.name} was left out: {in_words(error)}")
                 else:

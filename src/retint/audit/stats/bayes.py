@@ -19,6 +19,7 @@ from retint.audit.stats.formula import Term, is_simple, term_name
 from retint.audit.stats.hamiltonian import CHAINS, Sampler
 from retint.audit.stats.multivariate import Layout, correlations, covariance_table
 from retint.audit.stats.wishart import Likelihood
+from retint.parallel import Progress, silent
 
 DRAWS, MOST_DRAWS = 1000, 8000
 GOOD_R_HAT = 1.01
@@ -45,13 +46,15 @@ class Posterior:
         return float(max(self.effects["r_hat"].max(), self.covariances["r_hat"].max()))
 
 
-def sample_posterior(layout: Layout, seed: int) -> Posterior:
+def sample_posterior(layout: Layout, seed: int, progress: Progress = silent) -> Posterior:
     """Draws more, up to a limit, until the covariances' chains agree."""
     rng, likelihood = np.random.default_rng(seed), Likelihood(layout.strata)
     target = CovariancePosterior(likelihood)
+    progress("Tuning the sampler", 0, 1)
     sampler = Sampler(target, likelihood.start(), likelihood.uncertainties(), rng)
     batches: list[tuple[Matrix, Matrix]] = []
-    for _ in range(MOST_DRAWS // DRAWS):
+    for drawn in range(0, MOST_DRAWS, DRAWS):
+        progress("Drawing until the chains agree", drawn, MOST_DRAWS)
         batches.append(sampler.draw(DRAWS))
         parameters, diverging = (np.hstack(part) for part in zip(*batches, strict=True))
         draws = likelihood.covariances(likelihood.factors(np.concatenate(parameters)))

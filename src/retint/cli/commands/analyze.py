@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from retint.cli.console import say
+from retint.cli.console import progress, say
 
 if TYPE_CHECKING:
     from retint.audit import Audit
@@ -38,16 +38,18 @@ def analyze(
     """Run an audit's statistics on a table of scores."""
     import retint.audit
 
-    result = retint.audit.analyze(
-        scores,
-        output,
-        formula=formula,
-        baselines=baseline or (),
-        bayes=bayes,
-        seed=seed,
-        plot=plot or (),
-        figures=figures,
-    )
+    with progress() as show:
+        result = retint.audit.analyze(
+            scores,
+            output,
+            formula=formula,
+            baselines=baseline or (),
+            bayes=bayes,
+            seed=seed,
+            plot=plot or (),
+            figures=figures,
+            progress=show,
+        )
     tell(result, output)
 
 

@@ -37,7 +37,7 @@ const COMMANDS = {
   hint: tool("hint", "Hint", "H"),
   brush: tool("brush", "Brush", "B"),
   eraser: tool("eraser", "Eraser", "E"),
-  picker: tool("picker", "Eyedropper", "I"),
+  picker: tool("picker", "Pick a color", "I"),
   skin: tool("skin", "Sample skin", "S", { can: () => item().mode !== "drawing" }),
   pan: tool("pan", "Move the picture", "M"),
   smaller: { label: "Smaller brush", key: "[", run: () => resize(0.8) },

@@ -3,8 +3,9 @@
 export const $ = (id) => document.getElementById(id);
 export const all = (selector) => [...document.querySelectorAll(selector)];
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+// A command to copy gets no full stop, which would break it.
 export const sentence = (text) =>
-  text[0].toUpperCase() + text.slice(1) + (/[.?]$/.test(text) ? "" : ".");
+  text[0].toUpperCase() + text.slice(1) + (/[.?]$|run: /.test(text) ? "" : ".");
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

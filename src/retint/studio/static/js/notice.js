@@ -33,6 +33,7 @@ function advice(fault) {
   if (method()?.needs.includes("reference") && !edit().references.length) {
     return [message, "Add a reference", () => $("reference-files").click()];
   }
+  if (edit().prompt) return [message, "Remove the words", () => commit({ prompt: "" })];
   return [message];
 }
 

@@ -36,6 +36,12 @@ export function working(text) {
   return { say: (next) => (label.textContent = next), end: () => made.remove() };
 }
 
+// Messages stay over the picture, clear of the album and of a clip's controls.
+new ResizeObserver(() => {
+  const { height, bottom } = $("stage").getBoundingClientRect();
+  $("toasts").style.bottom = height ? `${innerHeight - bottom + 14}px` : "";
+}).observe($("stage"));
+
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof Fault)) return;
   event.preventDefault();
