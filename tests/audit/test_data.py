@@ -141,6 +141,17 @@ def test_unusable_pictures_are_counted_by_group(make_people):
     assert counts.loc["All", "not in the labels"] == 1
 
 
+def test_retints_own_results_are_no_originals(tmp_path, retint_command):
+    save(tmp_path / "true.png", photo())
+    retint_command("colorize", save(tmp_path / "old.png", gray()))
+    fates = sampled(open_dataset(tmp_path)).table.set_index("File")["Status"].to_dict()
+    assert fates == {
+        "old.png": "monochrome",
+        "old-color.png": "colored by Retint",
+        "true.png": "sampled",
+    }
+
+
 def test_the_sample_is_balanced_seeded_and_refilled(make_people):
     people = make_people(24)
     first = sampled(open_dataset(people.folder), 2)

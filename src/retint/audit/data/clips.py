@@ -5,13 +5,14 @@ from pathlib import Path
 
 import av
 
-from retint.audit.data.dataset import as_audited
+from retint.audit.data.dataset import InventedColorError, as_audited
 from retint.color.film import Film as Emulsion
 from retint.color.film import gray_picture
 from retint.color.pixels import Pixels
 from retint.media.formats import READ_SUFFIXES
-from retint.media.read import read_pixels
+from retint.media.read import read_pixels, recipe_of
 from retint.media.video_formats import VIDEO_SUFFIXES, is_video
+from retint.media.video_mux import recorded_recipe
 from retint.media.video_read import Film
 
 AUDITED_SUFFIXES = READ_SUFFIXES | VIDEO_SUFFIXES
@@ -21,6 +22,8 @@ _FULL_RANGE = 2
 
 def first_look(path: Path) -> Pixels:
     """A picture, or a frame from a clip that lies past any fade from black."""
+    if (recorded_recipe if is_video(path) else recipe_of)(path):
+        raise InventedColorError("its color is invented")
     if not is_video(path):
         return read_pixels(path)
     film = Film(path)

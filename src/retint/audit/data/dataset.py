@@ -8,12 +8,18 @@ import numpy as np
 import pandas as pd
 
 from retint.color.pixels import Pixels, as_rgb, reduce, to_bytes
+from retint.errors import InputError
 
 LARGEST_AREA = 1_000_000
 MISSING, DUPLICATE, CONFLICTING = "missing", "duplicate", "conflicting labels"
 MONOCHROME, UNREADABLE, UNLISTED = "monochrome", "unreadable", "not in the labels"
+COLORIZED = "colored by Retint"
 SAMPLED, NOT_DRAWN = "sampled", "not drawn"
 STATUS = "Status"
+
+
+class InventedColorError(InputError):
+    """One of Retint's own results, which as an original would flatter the method that made it."""
 
 
 @dataclass

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from retint.audit.data.dataset import (
+    COLORIZED,
     DUPLICATE,
     MONOCHROME,
     NOT_DRAWN,
@@ -14,6 +15,7 @@ from retint.audit.data.dataset import (
     STATUS,
     UNREADABLE,
     Dataset,
+    InventedColorError,
 )
 from retint.audit.names import FILE, UNLABELED, in_order
 from retint.color.monochrome import is_monochrome
@@ -59,6 +61,8 @@ def draw(
     def examine(name: str) -> tuple[str, str]:
         try:
             pixels = dataset.original(name)
+        except InventedColorError:
+            return COLORIZED, ""
         except (InputError, OSError, MemoryError) as error:
             return UNREADABLE, describe(error)
         return (MONOCHROME, "") if is_monochrome(pixels) else (SAMPLED, pixel_digest(pixels))
