@@ -6,10 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from retint.color.hue import turn_for, turned
 from retint.color.lab import Floats, rgb_to_lab
-from retint.color.pixels import Shape
+from retint.color.pixels import Pixels, Shape, lightness_of
 from retint.errors import InputError
 from retint.guidance.colors import Hint
+
+# Colors within a cube of this side, in Lab, count as one paint.
+PAINT_BIN = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +61,21 @@ class Marks:
         size = np.array([shape[1], shape[0]])
         columns, rows = (self.xy * size).astype(np.intp).clip(0, size - 1).T
         return rows, columns
+
+    def lit_by(self, picture: Pixels, *, singly: bool = False) -> "Marks":
+        """The marks, turned to look like their own hue at the picture's lightness under them.
+
+        Unless `singly`, all marks of one paint turn alike, so that a stroke stays one color.
+        """
+        if not len(self):
+            return self
+        under = lightness_of(picture[self.cells(picture.shape)][None])[0]
+        bins = np.round(self.lab / PAINT_BIN) @ np.array([1 << 12, 1 << 6, 1], np.float32)
+        paints = np.arange(len(self)) if singly else np.unique(bins, return_inverse=True)[1]
+        sums = [np.bincount(paints, values) for values in (*self.lab.T, under)]
+        means = (np.stack(sums, axis=1) / np.bincount(paints)[:, None]).astype(np.float32)
+        chroma = turned(self.lab[:, 1:], turn_for(means[:, :3], means[:, 3])[paints])
+        return Marks(self.xy, np.column_stack([self.lab[:, 0], chroma]), self.trust)
 
     def raster(self, shape: Shape) -> tuple[Floats, NDArray[np.bool_]]:
         """Chroma (H, W, 2) and where it is marked. Of marks that share a cell, the last wins."""

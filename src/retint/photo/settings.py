@@ -119,9 +119,9 @@ class Settings:
 
     def guidance(self, picture: Pixels) -> Guidance:
         """The guidance for one picture's first variant."""
-        marks = Marks.from_hints(self.hints, picture.shape)
+        marks = Marks.from_hints(self.hints, picture.shape).lit_by(picture, singly=True)
         if self.strokes is not None:
-            marks = find_strokes(self.strokes, picture) + marks
+            marks = find_strokes(self.strokes, picture).lit_by(picture) + marks
         return Guidance(
             marks,
             self.references,
