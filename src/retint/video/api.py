@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
-from threadpoolctl import threadpool_limits
-
 from retint.color.pixels import Pixels
 from retint.errors import AlreadyColorError, InputError, describe
 from retint.guidance.timed import At
@@ -81,8 +79,7 @@ def colorize_video(
     """
     with on_device(device):
         settings = FilmSettings.parse(find_method(method, weights), **steering)
-    # A film's own threads fill the cores, and its matrices are small.
-    with on_device(device), threadpool_limits(1, "blas"), _named(source):
+    with on_device(device), _named(source):
         film = Film(source)
         suffix = default_suffix(film.path, choose_codec(settings.codec, film.signal.bits))
         target = Path(output or film.path.with_name(f"{film.path.stem}-color{suffix}"))

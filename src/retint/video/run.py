@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
+
 from retint.errors import AlreadyColorError, InputError
 from retint.jobs.runner import Runner, abandoned
 from retint.media.files import atomic, file_digest, file_state
@@ -79,8 +81,10 @@ class Run:
             self._settings.photo.method.load()
         work.open()
         try:
-            parts = self._plan(runner, watch)
-            resumed = self._encode(parts, runner, watch)
+            # A film's own threads fill the cores, and BLAS rounds differently with more than one.
+            with threadpool_limits(1, "blas"):
+                parts = self._plan(runner, watch)
+                resumed = self._encode(parts, runner, watch)
         except BaseException as error:
             if not work.has("survey") or (
                 isinstance(error, InputError) and not work.finished_parts()
