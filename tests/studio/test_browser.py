@@ -13,6 +13,7 @@ from pictures import lab, photo, save
 from PIL import Image
 from playwright.sync_api import expect
 
+from retint.methods.words.detectors import open_detector
 from retint.project.archive import read_project
 from retint.studio.app import studio_app
 from retint.studio.trial.app import Trial, trial_app
@@ -320,6 +321,7 @@ def test_words_without_their_extra_give_a_command_to_copy_and_a_way_back(
     editor, portrait, monkeypatch
 ):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+    open_detector.cache_clear()
     editor.drop(portrait)
     editor.page.locator("#prompt").fill("a red tie")
     editor.page.keyboard.press("Enter")

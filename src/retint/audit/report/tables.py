@@ -34,8 +34,8 @@ def skin_by_group(audit: Audit, method: str, factors: Sequence[str]) -> pd.DataF
         "Tan's ΔE": list(map(number, tan)),
         CHROMA_KEPT: _with_interval(rows, CHROMA_KEPT, "z.2f"),
         "Hue shift, °": _with_interval(rows, SKIN_HUE, "+z.1f"),
-        "Gray skin": rows[GRAY_SKIN].map("{:.1%}".format, "ignore").fillna("n/a").tolist(),
-        VARIETY: rows[VARIETY].map("{:.2f}".format, "ignore").fillna("n/a").tolist(),
+        "Gray skin": ["n/a" if pd.isna(v) else f"{v:.1%}" for v in rows[GRAY_SKIN]],
+        VARIETY: ["n/a" if pd.isna(v) else f"{v:.2f}" for v in rows[VARIETY]],
         FOLLOWED: _with_interval(rows, FOLLOWED, "z.2f"),
     }
     return pd.DataFrame(columns)
