@@ -1,6 +1,5 @@
-"""Color from words: whether the named thing takes the color, whether only it does, and how fast."""
+"""Color from words: whether the named thing takes the color, and whether only it does."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,8 +10,8 @@ from PIL import Image, ImageColor
 from skimage.color import rgb2lab
 
 import retint
-from benchmarks.measure import RETINT, SHARED, cold, gray_scan, seconds, table
-from retint.methods.words.detectors import DEFAULT_DETECTOR, open_detector
+from benchmarks.measure import SHARED, table
+from retint.methods.words.detectors import open_detector
 from retint.methods.words.outline import box_mask
 
 COLORS = "red", "orange", "yellow", "green", "teal", "blue", "purple", "pink", "brown"
@@ -57,45 +56,9 @@ def measure(session, thing, color: str) -> Case:
     return Case(prompt, result, abs(error), float(outside.mean()) if outside.size else 0.0)
 
 
-def quality() -> None:
+def run() -> None:
     photos = sorted((SHARED / "photos").glob("coco-*.jpg"))
     measured = [(case.hue_error, case.outside) for case in cases(photos, CASES, SEED)]
     errors, outside = np.transpose(measured)
     row = len(errors), (errors <= 30).sum(), np.median(errors), outside.mean(), outside.max()
     table(["Cases", "Within 30°", "Median hue error", "Mean ΔE outside", "Worst case's"], [row])
-
-
-def speed() -> None:
-    """The peer only detects: DETR in Transformers, at the size that its processor chooses."""
-    import torch
-    from transformers import AutoImageProcessor
-
-    from retint.methods.words.hub import CONFIG, model_file
-    from retint.methods.words.loading import load_detr
-
-    scan, prompt = gray_scan(0.4), "a blue cup"
-    detr = load_detr(DEFAULT_DETECTOR)
-    processor = AutoImageProcessor.from_pretrained(model_file(DEFAULT_DETECTOR, CONFIG).parent)
-    with torch.no_grad():
-        peer = seconds(lambda: detr(**processor(np.dstack([scan] * 3), return_tensors="pt")), 3)
-    session = retint.Session(scan)
-    prompts = (f"a {color} cup" for color in COLORS)
-    with tempfile.TemporaryDirectory() as folder:
-        Image.fromarray(scan).save(path := Path(folder, "scan.jpg"))
-        rows = {
-            "Transformers' DETR, detection alone": peer,
-            "`retint.colorize` with a prompt": seconds(
-                lambda: retint.colorize(scan, prompt=prompt), 3
-            ),
-            "Another color in a `Session`": seconds(lambda: session.colorize(prompt=next(prompts))),
-            "The whole command": cold([*RETINT, "colorize", path, "--force", "--prompt", prompt])[
-                0
-            ],
-        }
-    table(["0.4 MP", "Seconds"], rows.items())
-
-
-def run() -> None:
-    if SHARED.is_dir():
-        quality()
-    speed()
