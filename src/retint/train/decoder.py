@@ -14,6 +14,7 @@ WIDTH, MIDDLE, FINE = 192, 64, 40
 MIXTURE_COMPONENTS = 6
 CHROMA_UNIT = 20.0
 THING_POSITION_SCALE = 2.5
+FEATURE_DROPOUT = 0.1
 
 
 class Decoded(NamedTuple):
@@ -25,10 +26,22 @@ class Decoded(NamedTuple):
     mixture: Tensor
 
 
+class Convolution(nn.Linear):
+    """A convolution whose weights are stored as a matrix, so that Muon trains them."""
+
+    def __init__(self, width: int, side: int) -> None:
+        super().__init__(side * side * width, width)
+        self.side = side
+
+    def forward(self, input: Tensor) -> Tensor:
+        kernel = self.weight.view(self.out_features, self.side, self.side, -1).permute(0, 3, 1, 2)
+        return functional.conv2d(input, kernel, self.bias, padding=self.side // 2)
+
+
 class Residual(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.spatial, self.mix = nn.Conv2d(width, width, 3, 1, 1), nn.Conv2d(width, width, 1)
+        self.spatial, self.mix = Convolution(width, 3), Convolution(width, 1)
 
     def forward(self, cells: Tensor) -> Tensor:
         update: Tensor = self.mix(self.spatial(cells).relu())
@@ -59,13 +72,14 @@ class Decoder(nn.Module):
         self.fine_gray = nn.Sequential(nn.Conv2d(1, 24, 4, 2, 1), nn.ReLU())
         self.middle_gray = nn.Sequential(nn.Conv2d(24, 32, 4, 2, 1), nn.ReLU())
         self.token_gray = nn.Conv2d(32, WIDTH, 2, 2)
-        self.entry = nn.Sequential(nn.Dropout1d(0.05), nn.Linear(FEATURES, WIDTH))
+        self.entry = nn.Linear(FEATURES, WIDTH)
         self.blocks = nn.Sequential(*(Block(WIDTH, 3, 2 * WIDTH) for _ in range(3)))
         self.norm = nn.LayerNorm(WIDTH)
         self.to_middle, self.to_fine = Enlarge(WIDTH, MIDDLE), Enlarge(MIDDLE, FINE)
         self.middle_skip, self.fine_skip = nn.Conv2d(32, MIDDLE, 1), nn.Conv2d(24, FINE, 1)
-        self.middle = nn.Sequential(Residual(MIDDLE), Residual(MIDDLE))
-        self.fine = nn.Sequential(Residual(FINE), Residual(FINE))
+        self.token_skip = Enlarge(FEATURES, MIDDLE)
+        self.middle = nn.Sequential(*(Residual(MIDDLE) for _ in range(3)))
+        self.fine = nn.Sequential(*(Residual(FINE) for _ in range(3)))
         self.mixture = nn.Conv2d(MIDDLE, 4 * MIXTURE_COMPONENTS, 1)
         self.head = nn.Conv2d(FINE, channels + 2 + THING.start - 4, 1)
         self.head.weight.data *= 0.3
@@ -77,9 +91,14 @@ class Decoder(nn.Module):
         fine_gray = self.fine_gray(4 * gray - 2)
         middle_gray = self.middle_gray(fine_gray)
         grid = self.token_gray(middle_gray)
+        # Whole features are dropped, or the decoder learns each picture's colors by heart.
+        kept = functional.dropout(torch.ones_like(tokens[:, :1]), FEATURE_DROPOUT, self.training)
+        tokens = tokens * kept
+        patches = tokens[:, 1:].transpose(1, 2).reshape(grid.shape[0], FEATURES, *grid.shape[2:])
         tokens = self.entry(tokens) + functional.pad(grid.flatten(2).transpose(1, 2), (0, 0, 1, 0))
         grid = self.norm(self.blocks(tokens)[:, 1:]).transpose(1, 2).reshape(grid.shape)
-        middle = self.middle(self.to_middle(grid) + self.middle_skip(middle_gray))
+        skips = self.token_skip(patches) + self.middle_skip(middle_gray)
+        middle = self.middle(self.to_middle(grid) + skips)
         fine = self.fine(self.to_fine(middle) + self.fine_skip(fine_gray))
         raw, boldness, learned = (
             self.head(fine).float().tensor_split([self.channels, self.channels + 2], dim=1)

@@ -15,7 +15,7 @@ from retint.media.video_time import format_time
 from retint.methods.builtin.method import BUILTIN
 from retint.methods.builtin.patches import unit_features
 from retint.methods.contract import Guidance, Kind
-from retint.video.keyframe import KEY_PIXELS, Anchor, KeyFrame
+from retint.video.keyframe import FILM_TOKENS, KEY_PIXELS, Anchor, KeyFrame
 from retint.video.locate import laid
 from retint.video.markings import all_marks
 from retint.video.settings import FilmSettings, Marking, Reference
@@ -92,7 +92,9 @@ class Guides:
         known = [BUILTIN.example(reference.lab).features for reference in references if rows]
         frames = survey.frames_at(self._view.film, list(rows))
         for row, frame in zip(rows.values(), frames, strict=False):
-            features = unit_features(BUILTIN.scene(lightness(self._luma(frame))).features)
+            features = unit_features(
+                BUILTIN.scene(lightness(self._luma(frame)), FILM_TOKENS).features
+            )
             scores[row] = np.maximum(scores[row], [_likeness(features, other) for other in known])
             watch.show("Matching references", row + 1, len(scores))
         return scores

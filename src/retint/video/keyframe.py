@@ -12,7 +12,7 @@ from retint.color.pixels import Shape, resize
 from retint.errors import InputError
 from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.builtin.matching import Example, cell_centers
-from retint.methods.builtin.method import BUILTIN, ScenePainter
+from retint.methods.builtin.method import BUILTIN, Builtin
 from retint.methods.builtin.patches import unit_features
 from retint.methods.contract import Guidance, Kind, Method, checked_chroma
 from retint.methods.words.prompt import phrases
@@ -35,6 +35,8 @@ SURE = 0.1
 AGREEING = 8.0
 # The variance of a key frame that marks have guided.
 GUIDED = 0.1
+# Fewer patches than a photograph gets: the key frames of a shot make up for one another.
+FILM_TOKENS = 400
 
 
 class KeyFrame:
@@ -46,9 +48,10 @@ class KeyFrame:
         self.look = look(self.luma)
         self.small_look = resize(self.look, view.shape(FLOW_PIXELS))
         seen = lightness(detailed)
-        self._painter = painter = method.prepare(seen)
         # Whatever the method, it is the built-in encoder that recognizes things.
-        self.scene = painter.scene if isinstance(painter, ScenePainter) else BUILTIN.scene(seen)
+        own = (method if isinstance(method, Builtin) else BUILTIN).prepare(seen, FILM_TOKENS)
+        self.scene = own.scene
+        self._painter = own if own.model is method else method.prepare(seen)
 
     def tint(self, guidance: Guidance) -> Floats:
         if Kind.MARKS in self._method.description.needs and not len(guidance.marks):

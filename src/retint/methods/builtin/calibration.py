@@ -5,7 +5,7 @@ import numpy as np
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 
-CHROMA_GAIN = 1.06
+CHROMA_GAIN = 1.02
 # The decoder gives dark skin its full chroma, and light skin too little. These gains, at these
 # lightnesses, were set on the FairFace sample that the model card scores.
 SKIN_LIGHTNESS, SKIN_GAINS = (30, 62), (1.0, 1.2)

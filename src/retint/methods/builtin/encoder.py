@@ -9,7 +9,7 @@ from retint.methods.runtime import Network
 WEIGHTS = Path(__file__).parent / "weights"
 PATCH = 14
 FEATURES = 512
-TOKENS = 400
+TOKENS = 576
 FEWEST_ACROSS = 6
 
 

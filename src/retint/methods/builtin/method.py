@@ -68,8 +68,8 @@ class Builtin(Method):
             lambda: Example.of(self.scene(reference[..., 0]), reference[..., 1:]),
         )
 
-    def prepare(self, lightness: Floats) -> "ScenePainter":
-        return ScenePainter(self, self.scene(lightness))
+    def prepare(self, lightness: Floats, tokens: int = TOKENS) -> "ScenePainter":
+        return ScenePainter(self, self.scene(lightness, tokens))
 
     def chroma(self, lightness: Floats, guidance: Guidance) -> Floats:
         return self.prepare(lightness)(guidance)

@@ -9,12 +9,15 @@ from retint.guidance.marks import Marks
 MOST_OBSERVATIONS = 400
 # Marks that share a block of this many cells, and a bin of this much chroma, are pooled.
 BLOCK, COLOR_BIN = 2.0, 12.0
+# Further than this from a group's center, in cells, may lie another thing.
+WIDEST_REACH = 0.7
+_CORNERS = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)], np.float32)
 
 
 def observe(marks: Marks, maps: Floats) -> tuple[Floats, Floats, Floats]:
     """Return each observation's chroma (N, 2), values of `maps` (N, C), and trust (N,).
 
-    Neighboring marks of one color form a group, which is observed at its most central member.
+    Neighboring marks of one color form a group, which is observed around its most central member.
     """
     rows, columns, _ = maps.shape
     places, chroma = marks.xy * np.array([columns, rows], np.float32), marks.lab[:, 1:]
@@ -30,10 +33,12 @@ def observe(marks: Marks, maps: Floats) -> tuple[Floats, Floats, Floats]:
             break
         growth = max(1.2, (len(sizes) / MOST_OBSERVATIONS) ** 0.4)
         block, width = block * growth, width * growth**0.5
-    off_center = np.square(places - _means(places, groups)[groups]).sum(axis=1)
-    central = np.lexsort((off_center, groups))[np.cumsum(sizes) - sizes]
+    off_center = np.square(places - _means(places, groups)[groups])
+    central = np.lexsort((off_center.sum(axis=1), groups))[np.cumsum(sizes) - sizes]
+    reach = np.sqrt(_means(off_center, groups)).clip(max=WIDEST_REACH)
+    seen = np.mean([_bilinear(maps, places[central] + way * reach - 0.5) for way in _CORNERS], 0)
     trust = _means(marks.trust[:, None], groups)[:, 0].clip(1e-3)
-    return _means(chroma, groups), _bilinear(maps, places[central] - 0.5), trust
+    return _means(chroma, groups), seen, trust
 
 
 def _groups(places: Floats, chroma: Floats) -> NDArray[np.intp]:

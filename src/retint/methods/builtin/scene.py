@@ -57,18 +57,18 @@ class Scene:
         cast = spread.light_change(hinted, surprise, trust)
         remainder = surprise - hinted[:, spread.CAST_GAIN] * cast
         choice = _ramp(np.hypot(*surprise.T), *SURPRISING)[:, None]
-        values = np.hstack([remainder * (1 - choice), remainder * choice, np.ones_like(choice)])
+        values = np.hstack([remainder * (1 - choice), remainder * choice, 1 - choice, choice])
         identity = np.eye(len(trust), dtype=np.float32)
         weights = spread.fit(hinted, values, trust, identity, np.linalg.solve)
         spreads = np.concatenate([spread.regress(b, hinted, weights) for b in self._bands(hinted)])
-        corrected, chosen, reached = np.hsplit(spreads, [2, 4])
-        shape = (*self.mean.shape[:2], -1)
-        inside = self.things(marks, hinted).reshape(-1, 1)
-        return (
-            self.descriptors[..., spread.CAST_GAIN] * cast,
-            (corrected + inside * chosen).reshape(shape),
-            (inside * reached.clip(0, 1)).reshape(shape),
-        )
+        maps = spreads.reshape(*self.mean.shape[:2], -1)
+        corrected, chosen, confirmed, reached = np.dsplit(maps, [2, 4, 5])
+        inside = self.things(marks, hinted)[..., None]
+        decided = inside * (confirmed + reached).clip(0, 1)
+        # Boldness is a bet on an unknown color. Where a correction tells the color, it is off.
+        known = np.maximum((confirmed + inside * reached).clip(0, 1) - decided, 0)
+        change = corrected + inside * chosen - known * (self.bold - self.mean)
+        return self.descriptors[..., spread.CAST_GAIN] * cast, change, decided
 
     def things(self, marks: Marks, hinted: Floats) -> Floats:
         """How far each cell (4h, 4w) belongs to a thing under `marks`, which `hinted` describe."""
