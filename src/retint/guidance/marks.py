@@ -72,9 +72,8 @@ class Marks:
         under = lightness_of(picture[self.cells(picture.shape)][None])[0]
         bins = np.round(self.lab / PAINT_BIN) @ np.array([1 << 12, 1 << 6, 1], np.float32)
         paints = np.arange(len(self)) if singly else np.unique(bins, return_inverse=True)[1]
-        sums = [np.bincount(paints, values) for values in (*self.lab.T, under)]
-        means = (np.stack(sums, axis=1) / np.bincount(paints)[:, None]).astype(np.float32)
-        chroma = turned(self.lab[:, 1:], turn_for(means[:, :3], means[:, 3])[paints])
+        turns = turn_for(group_means(self.lab, paints), group_means(under[:, None], paints)[:, 0])
+        chroma = turned(self.lab[:, 1:], turns[paints])
         return Marks(self.xy, np.column_stack([self.lab[:, 0], chroma]), self.trust)
 
     def raster(self, shape: Shape) -> tuple[Floats, NDArray[np.bool_]]:
@@ -86,3 +85,9 @@ class Marks:
 
 
 NO_MARKS = Marks.at([], [])
+
+
+def group_means(values: Floats, groups: NDArray[np.intp]) -> Floats:
+    """The mean (G, C) of each group's rows of `values` (N, C). No group may be empty."""
+    sums = np.stack([np.bincount(groups, column) for column in values.T], axis=1)
+    return np.asarray(sums / np.bincount(groups)[:, None], np.float32)

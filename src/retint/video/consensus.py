@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from retint.color.lab import Floats
 from retint.color.pixels import Shape, resize
-from retint.methods.builtin.patches import unit_features
+from retint.methods.builtin.patches import ramp, unit_features
 from retint.video.steady import MOST_RESTORED, Belief
 
 # The cosine of two patches' features at which they start to count as one thing, and fully do.
@@ -87,6 +87,6 @@ def _matches(own: Patches, other: Patches) -> tuple[NDArray[np.intp], Floats]:
     """Each patch's best match, and the weight (N, 1) of its vote."""
     cosines = own.features @ other.features.T
     match = cosines.argmax(axis=1)
-    weight = ((cosines.max(axis=1) - CHANCE) / (SAME - CHANCE)).clip(0, 1)
+    weight = ramp(cosines.max(axis=1), CHANCE, SAME)
     weight *= np.exp(-np.square((other.values[match, 3] - own.values[:, 3]) / LOOK_SPREAD))
     return match, weight[:, None]

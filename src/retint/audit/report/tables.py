@@ -12,11 +12,15 @@ from retint.audit.stats.intervals import ALPHA
 from retint.audit.stats.skin_table import CHROMA_KEPT, FOLLOWED, VARIETY
 
 
+def _cell(value: float, form: str, after: str = "") -> str:
+    return "n/a" if pd.isna(value) else f"{value:{form}}{after}".replace("-", "−")
+
+
 def _with_interval(rows: pd.DataFrame, name: str, form: str) -> list[str]:
     cells = []
     for value, low, high in rows[[name, f"{name} low", f"{name} high"]].to_numpy():
         interval = "" if pd.isna(low) else f" ({low:{form}} to {high:{form}})"
-        cells.append("n/a" if pd.isna(value) else f"{value:{form}}{interval}".replace("-", "−"))
+        cells.append(_cell(value, form, interval))
     return cells
 
 
@@ -34,8 +38,8 @@ def skin_by_group(audit: Audit, method: str, factors: Sequence[str]) -> pd.DataF
         "Tan's ΔE": list(map(number, tan)),
         CHROMA_KEPT: _with_interval(rows, CHROMA_KEPT, "z.2f"),
         "Hue shift, °": _with_interval(rows, SKIN_HUE, "+z.1f"),
-        "Gray skin": ["n/a" if pd.isna(v) else f"{v:.1%}" for v in rows[GRAY_SKIN]],
-        VARIETY: ["n/a" if pd.isna(v) else f"{v:.2f}" for v in rows[VARIETY]],
+        "Gray skin": [_cell(value, ".1%") for value in rows[GRAY_SKIN]],
+        VARIETY: [_cell(value, ".2f") for value in rows[VARIETY]],
         FOLLOWED: _with_interval(rows, FOLLOWED, "z.2f"),
     }
     return pd.DataFrame(columns)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retint.color.lab import Floats
-from retint.guidance.marks import Marks
+from retint.guidance.marks import Marks, group_means
 
 MOST_OBSERVATIONS = 400
 # Marks that share a block of this many cells, and a bin of this much chroma, are pooled.
@@ -26,19 +26,21 @@ def observe(marks: Marks, maps: Floats) -> tuple[Floats, Floats, Floats]:
         pieces = _groups(places / block, chroma / width)
         # A dab that the grid has cut up would count several times, once for each edge that it
         # overlaps. A second grid, half a block along, joins its pieces.
-        joined = _groups(_means(places, pieces) / block + 0.5, _means(chroma, pieces) / width)
+        joined = _groups(
+            group_means(places, pieces) / block + 0.5, group_means(chroma, pieces) / width
+        )
         groups = joined[pieces]
         sizes = np.bincount(groups)
         if len(sizes) <= MOST_OBSERVATIONS:
             break
         growth = max(1.2, (len(sizes) / MOST_OBSERVATIONS) ** 0.4)
         block, width = block * growth, width * growth**0.5
-    off_center = np.square(places - _means(places, groups)[groups])
+    off_center = np.square(places - group_means(places, groups)[groups])
     central = np.lexsort((off_center.sum(axis=1), groups))[np.cumsum(sizes) - sizes]
-    reach = np.sqrt(_means(off_center, groups)).clip(max=WIDEST_REACH)
+    reach = np.sqrt(group_means(off_center, groups)).clip(max=WIDEST_REACH)
     seen = np.mean([_bilinear(maps, places[central] + way * reach - 0.5) for way in _CORNERS], 0)
-    trust = _means(marks.trust[:, None], groups)[:, 0].clip(1e-3)
-    return _means(chroma, groups), seen, trust
+    trust = group_means(marks.trust[:, None], groups)[:, 0].clip(1e-3)
+    return group_means(chroma, groups), seen, trust
 
 
 def _groups(places: Floats, chroma: Floats) -> NDArray[np.intp]:
@@ -46,11 +48,6 @@ def _groups(places: Floats, chroma: Floats) -> NDArray[np.intp]:
     x, y = places.astype(np.int64).T
     a, b = np.round(chroma).astype(np.int64).T + 128
     return np.unique(x << 32 | y << 16 | a << 8 | b, return_inverse=True)[1]
-
-
-def _means(values: Floats, groups: NDArray[np.intp]) -> Floats:
-    sums = np.stack([np.bincount(groups, column) for column in values.T], axis=1)
-    return np.asarray(sums / np.bincount(groups)[:, None], np.float32)
 
 
 def _bilinear(maps: Floats, places: Floats) -> Floats:
