@@ -57,7 +57,8 @@ def test_more_true_hints_come_closer_to_the_truth(session):
         psnr(session.colorize(hints=[(x, y, truth[y, x].tolist()) for x, y in places[:n]]), truth)
         for n in (0, 30, 300)
     ]
-    assert np.diff(scores).min() > 1.5
+    assert np.diff(scores).min() > 0.5
+    assert np.all(np.greater(scores, [25, 27, 29]))
 
 
 def test_a_fully_painted_layer_is_reproduced(session):

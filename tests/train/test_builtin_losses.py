@@ -2,7 +2,14 @@ import numpy as np
 import torch
 from skimage.color import deltaE_ciede94
 
-from retint.train.builtin_losses import ashen_loss, boldness_loss, likely_skin, skin_loss, wash_loss
+from retint.train.builtin_losses import (
+    ashen_loss,
+    boldness_loss,
+    edge_loss,
+    likely_skin,
+    skin_loss,
+    wash_loss,
+)
 
 ALL_SKIN, NO_SKIN = torch.ones(1, 1, 16, 16), torch.zeros(1, 1, 16, 16)
 TAN, RED, BLUE = (14, 18), (30, 10), (0, -30)
@@ -37,9 +44,39 @@ def test_color_settles_doubtful_skin_but_makes_none():
     assert likely_skin(0.02 * ALL_SKIN, flat(*TAN)).max() == 0
 
 
-def test_a_brown_wash_costs_more_than_brown_things_and_skin_is_free():
-    assert wash_loss(flat(*TAN), NO_SKIN) > 3 * wash_loss(halves(TAN, BLUE), NO_SKIN) > 0
-    assert wash_loss(flat(*TAN), ALL_SKIN) == 0
+def wash(chroma, truth, skin=NO_SKIN, people=ALL_SKIN):
+    return wash_loss(chroma, truth, skin, people)
+
+
+def test_a_false_brown_costs_most_as_a_wash_over_people():
+    gray = flat(0, 0)
+    assert wash(flat(*TAN), gray) > 3 * wash(halves(TAN, BLUE), gray) > 0
+    assert wash(flat(*TAN), gray) > 3 * wash(flat(*TAN), gray, people=NO_SKIN) > 0
+
+
+def test_true_brown_skin_and_foliage_are_no_wash():
+    assert wash(flat(*TAN), flat(15, 20)) == 0
+    assert wash(flat(*TAN), flat(0, 0), skin=ALL_SKIN) == 0
+    assert wash(flat(-15, 25), flat(0, 0)) == 0
+
+
+def test_a_wash_is_made_to_fade_and_not_to_change_its_hue():
+    chroma = flat(*TAN).requires_grad_()
+    wash(chroma, flat(0, 0)).backward()
+    assert torch.cosine_similarity(chroma.grad, chroma).min() > 0.9999
+
+
+def test_edges_on_the_true_outline_beat_none_and_edges_everywhere():
+    truth = halves(RED, BLUE).repeat_interleave(4, 2).repeat_interleave(4, 3)
+    none, outline, everywhere = torch.ones(3, 1, 4, 64, 64)
+    none[:, :2] = outline[:, :2] = 0.01
+    outline[:, 1, 32] = everywhere[:, :2] = 10
+
+    def loss(edges):
+        torch.manual_seed(0)
+        return edge_loss(edges, truth, 0 * truth[:, :1])
+
+    assert 2 * loss(outline) < min(loss(none), loss(everywhere))
 
 
 def test_leaving_out_blue_costs_more_than_leaving_out_red():

@@ -98,6 +98,18 @@ def test_a_folder_is_never_reused_for_another_run(folder, tmp_path):
         run.train([folder], folder, SMALL)
 
 
+def test_a_checkpoint_that_cannot_be_resumed_is_named_and_kept(folder, tmp_path):
+    run.train([folder], tmp_path, SMALL)
+    checkpoint, foreign = tmp_path / "checkpoint.pt", io.BytesIO()
+    whole = checkpoint.read_bytes()
+    torch.save({"colorizer": {}}, foreign)
+    for content in (b"", whole[:10_000], whole[:-100], foreign.getvalue()):
+        checkpoint.write_bytes(content)
+        with pytest.raises(UsageError, match=r"checkpoint\.pt is damaged"):
+            run.train([folder], tmp_path, SMALL)
+        assert checkpoint.read_bytes() == content
+
+
 def test_a_run_from_a_later_release_says_so(tmp_path):
     (tmp_path / "run.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(UsageError, match="later release"):

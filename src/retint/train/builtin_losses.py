@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from retint.methods.builtin import spread
-from retint.methods.builtin.calibration import BROWN
+from retint.train.surfaces import level
 
 # Sets of hints for each picture, and the range of their size. A few hints say little about the
 # descriptors, so those trials are repeated.
@@ -16,8 +16,12 @@ SCORED_CELLS = 512
 STROKE_SHARE = 0.2
 THING_SEEDS = 24
 # Directions in the ab plane.
-SKIN, GREEN, BLUE = (0.66, 0.75), (-0.92, 0.4), (0.0, -1.0)
+SKIN, BROWN, GREEN, BLUE = (0.66, 0.75), (0.45, 0.89), (-0.92, 0.4), (0.0, -1.0)
 TINT = 3.0
+# A picture comes to count as one of people between this share of them and twice as much.
+PEOPLED = 0.1
+# The edges learn from this many pictures of a batch, spoiled by blotches of this many ab units.
+SPOILED_PICTURES, BLOTCH_STRENGTH = 12, 7.0
 
 
 def log_error(chroma: Tensor, truth: Tensor) -> Tensor:
@@ -40,21 +44,27 @@ def boldness_loss(bold: Tensor, truth: Tensor, skin: Tensor) -> Tensor:
     to add color, so it earns nothing toward the whole. Red is the next cheapest, so a want of
     green or blue is counted by itself.
     """
-    strength, true_strength = ((c.square().sum(1) + 1).sqrt() for c in (bold, truth))
+    strength, true_strength = _strength(bold), _strength(truth)
     credited = torch.lerp(bold, bold.detach(), (2 * skin).clamp(max=1))
     dullness = (colorfulness(truth) - colorfulness(credited)).relu().mean()
     green, blue = ((_amount(h, truth) - _amount(h, credited)).relu().mean() for h in (GREEN, BLUE))
-    error = log_error(bold, truth) + functional.l1_loss(strength, true_strength) / 15
-    return error + dullness / 22 + green / 22 + blue / 12
+    error = log_error(bold, truth) + functional.l1_loss(strength, true_strength) / 12
+    return error + dullness / 16 + green / 16 + blue / 11
 
 
-def wash_loss(chroma: Tensor, skin: Tensor) -> Tensor:
-    """The square of the share of each picture that is brownish and not skin.
+def wash_loss(chroma: Tensor, truth: Tensor, skin: Tensor, people: Tensor) -> Tensor:
+    """Brown beyond the truth's, off skin: most of all in a brown picture of people, and on them.
 
     Brown is the safest guess for nearly anything, so a picture of unsure things would be all brown.
     """
-    brownish = (1 - skin) * (_along(BROWN, chroma) / 6).relu().tanh()
-    return brownish.mean((1, 2, 3)).square().mean()
+    strength = _strength(chroma)
+    # Only the strength may answer, or the wash would turn pink or olive.
+    hue = (chroma / strength).detach()
+    brown = (1 - 2 * skin).relu() * ((_along(BROWN, hue) - 0.7) / 0.2).clamp(0, 1)
+    share = (brown * (strength.detach() / 6).tanh()).mean((1, 2, 3), keepdim=True)
+    excess = (strength - (truth * hue).sum(1, keepdim=True)).relu()
+    peopled = (people.mean((1, 2, 3), keepdim=True) / PEOPLED - 1).clamp(0, 1)
+    return ((share * (0.02 + 0.16 * peopled) + 0.07 * people) * brown * excess).mean()
 
 
 def likely_skin(seen: Tensor, truth: Tensor) -> Tensor:
@@ -69,7 +79,7 @@ def skin_loss(chroma: Tensor, truth: Tensor, skin: Tensor) -> Tensor:
 
     The cells around skin count a little, or doubtful edges would always be given skin's color.
     """
-    ours, theirs = ((c.square().sum(1, keepdim=True) + 1).sqrt() for c in (chroma, truth))
+    ours, theirs = _strength(chroma), _strength(truth)
     strength, of_chroma = (ours + theirs) / 2, (ours - theirs).square()
     of_hue = (chroma - truth).square().sum(1, keepdim=True) - of_chroma
     squares = of_chroma / (1 + 0.045 * strength) ** 2 + of_hue / (1 + 0.015 * strength) ** 2
@@ -93,6 +103,19 @@ def blotch_loss(chroma: Tensor, truth: Tensor) -> Tensor:
         ours, theirs = ((c.diff(dim=axis).square().sum(1) + 0.01).sqrt() for c in (chroma, truth))
         losses.append((ours * (-theirs / 3).exp()).mean())
     return torch.stack(losses).mean()
+
+
+def edge_loss(edges: Tensor, truth: Tensor, skin: Tensor) -> Tensor:
+    """The error left when true color, made to bleed and blotch, is leveled between `edges`."""
+    edges, truth, skin = (maps[:SPOILED_PICTURES] for maps in (edges, truth, skin))
+    count, _, side, _ = truth.shape
+    ticks = torch.arange(side)
+    blur = (-(((ticks[:, None] - ticks) / (1 + 1.2 * torch.rand(()))) ** 2) / 2).softmax(1)
+    spots = torch.randn(count, 2, *[_log_uniform(5, 14)] * 2)
+    blotches = BLOTCH_STRENGTH * functional.interpolate(spots, side, mode="bicubic")
+    error = level(blur @ truth @ blur.T + blotches, edges) - truth
+    distance = (error.square().sum(1, keepdim=True) + 4).sqrt()
+    return distance.mean() + 0.5 * _mean_on(skin, distance)
 
 
 def mixture_loss(mixture: Tensor, truth: Tensor) -> Tensor:
@@ -152,6 +175,11 @@ def thing_loss(descriptors: Tensor, truth: Tensor) -> Tensor:
 def _mean_on(skin: Tensor, values: Tensor) -> Tensor:
     """The mean of each picture's mean, so that small faces and hands count nearly like large."""
     return ((skin * values).sum((1, 2, 3)) / (skin.sum((1, 2, 3)) + 40)).mean()
+
+
+def _strength(chroma: Tensor) -> Tensor:
+    """The length of each chroma (N, 1, H, W), rounded off near gray so that it has a slope."""
+    return (chroma.square().sum(1, keepdim=True) + 1).sqrt()
 
 
 def _along(hue: tuple[float, float], chroma: Tensor) -> Tensor:

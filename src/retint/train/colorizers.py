@@ -6,13 +6,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from retint.methods.builtin.heads import CELLS_PER_PATCH, HEADS, Heads
+from retint.methods.builtin.heads import CELLS_PER_PATCH, HEADS, OTHER, Heads
 from retint.train import builtin_losses
 from retint.train.decoder import Decoded, Decoder
 from retint.train.objectives import OBJECTIVES, Classification
 from retint.train.recipe import Network, Recipe
 from retint.train.samples import GRAY_STEPS, TOKEN_STEPS, Sample
 from retint.train.spaces import CHANNELS, to_chroma, to_space
+from retint.train.surfaces import level
 
 
 class Batch(NamedTuple):
@@ -105,21 +106,26 @@ class BuiltinColorizer(Colorizer):
         return decoded._replace(raw=decoded.raw * self.gain)
 
     def forward(self, gray: Tensor, tokens: Tensor) -> tuple[Tensor, ...]:
-        raw, *others = self.decode(gray, tokens)
-        return self.chroma(raw), *others
+        raw, boldness, descriptors, mixture, edges = self.decode(gray, tokens)
+        mean = self.chroma(raw)
+        return mean, level(mean + boldness, edges) - mean, descriptors, mixture
 
     def loss(self, batch: Batch) -> Tensor:
         decoded = self.decode(batch.gray, batch.tokens)
         mean, truth = self.chroma(decoded.raw), batch.chroma
-        bold, gray = mean.detach() + decoded.boldness, batch.target_gray
-        skin = builtin_losses.likely_skin(_skin(batch, self.heads), truth)
+        # Judged by the bold color's error, the edges would learn to level nothing.
+        bold = level(mean.detach() + decoded.boldness, decoded.edges.detach())
+        gray = batch.target_gray
+        skin, people = _skin_and_people(batch, self.heads)
+        skin = builtin_losses.likely_skin(skin, truth)
         return (
             self.objective.loss(decoded.raw, gray, self.truth(batch))
             + 0.5 * builtin_losses.boldness_loss(bold, truth, skin)
             + 0.7 * builtin_losses.skin_loss(bold, truth, skin)
             + 0.7 * builtin_losses.ashen_loss(bold, gray, skin)
             + 0.3 * builtin_losses.blotch_loss(bold, truth)
-            + 0.25 * builtin_losses.wash_loss(bold, skin)
+            + 0.3 * builtin_losses.edge_loss(decoded.edges, truth, skin)
+            + builtin_losses.wash_loss(bold, truth, skin, people)
             + 0.3 * builtin_losses.mixture_loss(decoded.mixture, truth)
             + 3 * builtin_losses.hint_loss(mean, decoded.descriptors, truth)
             + 3 * builtin_losses.thing_loss(decoded.descriptors, truth)
@@ -136,12 +142,16 @@ COLORIZERS: dict[Network, type[Colorizer]] = {
 }
 
 
-def _skin(batch: Batch, heads: Heads) -> Tensor:
-    """The probability of skin (N, 1, H, W), as the skin head reads it off the tokens."""
+def _skin_and_people(batch: Batch, heads: Heads) -> tuple[Tensor, Tensor]:
+    """The probabilities (N, 1, H, W) of skin and of any part of a person, read off the tokens."""
     count, _, rows, columns = batch.chroma.shape
-    features = batch.tokens[:, 1:].reshape(-1, columns // CELLS_PER_PATCH, batch.tokens.shape[2])
-    skin = torch.as_tensor(heads.skin(features.cpu().numpy()))
-    return skin.reshape(count, 1, rows, columns)
+    patches = batch.tokens[:, 1:].cpu().numpy()
+    features = patches.reshape(-1, columns // CELLS_PER_PATCH, patches.shape[2])
+    skin, people = (
+        torch.as_tensor(found).reshape(count, 1, -1, found.shape[1])
+        for found in (heads.skin(features), 1 - heads.people(features)[..., OTHER])
+    )
+    return skin, functional.interpolate(people, (rows, columns), mode="bilinear")
 
 
 def _layer(inputs: int, outputs: int, stride: int = 1) -> nn.Module:

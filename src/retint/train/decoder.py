@@ -8,6 +8,8 @@ from torch.nn import functional
 
 from retint.methods.builtin.encoder import FEATURES
 from retint.methods.builtin.spread import OBJECT, PART, THING
+from retint.train.layers import Enlarge, Residual, softplus
+from retint.train.surfaces import EdgeFinder
 from retint.train.transformer import Block
 
 WIDTH, MIDDLE, FINE = 192, 64, 40
@@ -15,6 +17,8 @@ MIXTURE_COMPONENTS = 6
 CHROMA_UNIT = 20.0
 THING_POSITION_SCALE = 2.5
 FEATURE_DROPOUT = 0.1
+# The channels of a descriptor before its thing, less two positions.
+LEARNED = THING.start - 4
 
 
 class Decoded(NamedTuple):
@@ -24,43 +28,7 @@ class Decoded(NamedTuple):
     boldness: Tensor
     descriptors: Tensor
     mixture: Tensor
-
-
-class Convolution(nn.Linear):
-    """A convolution whose weights are stored as a matrix, so that Muon trains them."""
-
-    def __init__(self, width: int, side: int) -> None:
-        super().__init__(side * side * width, width)
-        self.side = side
-
-    def forward(self, input: Tensor) -> Tensor:
-        kernel = self.weight.view(self.out_features, self.side, self.side, -1).permute(0, 3, 1, 2)
-        return functional.conv2d(input, kernel, self.bias, padding=self.side // 2)
-
-
-class Residual(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.spatial, self.mix = Convolution(width, 3), Convolution(width, 1)
-
-    def forward(self, cells: Tensor) -> Tensor:
-        update: Tensor = self.mix(self.spatial(cells).relu())
-        return cells + update
-
-
-class Enlarge(nn.Linear):
-    """Doubles a map's size. It starts as plain repetition, which leaves no checkerboard."""
-
-    def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__(inputs, 4 * outputs, bias=False)
-        self.outputs = outputs
-        self.weight.data = self.weight.data[:outputs].repeat(4, 1)
-
-    def forward(self, input: Tensor) -> Tensor:
-        count, _, rows, columns = input.shape
-        cells = super().forward(input.permute(0, 2, 3, 1))
-        cells = cells.reshape(count, rows, columns, 2, 2 * self.outputs).transpose(2, 3)
-        return cells.reshape(count, 2 * rows, 2 * columns, self.outputs).permute(0, 3, 1, 2)
+    edges: Tensor
 
 
 class Decoder(nn.Module):
@@ -81,11 +49,12 @@ class Decoder(nn.Module):
         self.middle = nn.Sequential(*(Residual(MIDDLE) for _ in range(3)))
         self.fine = nn.Sequential(*(Residual(FINE) for _ in range(3)))
         self.mixture = nn.Conv2d(MIDDLE, 4 * MIXTURE_COMPONENTS, 1)
-        self.head = nn.Conv2d(FINE, channels + 2 + THING.start - 4, 1)
+        self.head = nn.Conv2d(FINE, channels + 2 + LEARNED, 1)
         self.head.weight.data *= 0.3
         self.log_position_scales = nn.Parameter(torch.tensor([0.3, 2.0]))
         thing = THING.stop - THING.start - 2
         self.middle_thing, self.fine_thing = Enlarge(MIDDLE, thing), nn.Conv2d(FINE, thing, 1)
+        self.edges = EdgeFinder(FINE)
 
     def forward(self, gray: Tensor, tokens: Tensor) -> Decoded:
         fine_gray = self.fine_gray(4 * gray - 2)
@@ -100,12 +69,10 @@ class Decoder(nn.Module):
         skips = self.token_skip(patches) + self.middle_skip(middle_gray)
         middle = self.middle(self.to_middle(grid) + skips)
         fine = self.fine(self.to_fine(middle) + self.fine_skip(fine_gray))
-        raw, boldness, learned = (
-            self.head(fine).float().tensor_split([self.channels, self.channels + 2], dim=1)
-        )
+        raw, boldness, learned = self.head(fine).float().split([self.channels, 2, LEARNED], dim=1)
         things = (self.middle_thing(middle) + self.fine_thing(fine)).float()
-        descriptors = self._describe(learned, things)
-        return Decoded(raw, CHROMA_UNIT * boldness, descriptors, _mixture(self.mixture(middle)))
+        descriptors, mixture = self._describe(learned, things), _mixture(self.mixture(middle))
+        return Decoded(raw, CHROMA_UNIT * boldness, descriptors, mixture, self.edges(gray, fine))
 
     def _describe(self, learned: Tensor, things: Tensor) -> Tensor:
         """Lay out the channels as `spread` reads them."""
@@ -114,7 +81,7 @@ class Decoder(nn.Module):
         side = ones.sum((2, 3), keepdim=True).sqrt()
         position = torch.cat([ones.cumsum(2), ones.cumsum(3)], dim=1) / side - 0.5
         wide, narrow = self.log_position_scales.exp()
-        positive = functional.softplus(positive) + 0.01
+        positive = softplus(positive) + 0.01
         kernels = [objects, position * wide, parts, position * narrow, positive]
         return torch.cat([*kernels, things, position * THING_POSITION_SCALE], dim=1)
 
@@ -122,5 +89,5 @@ class Decoder(nn.Module):
 def _mixture(raw: Tensor) -> Tensor:
     """Round Gaussians over ab: all the log weights, then the a*, the b* and the deviations."""
     weights, a, b, deviations = raw.float().chunk(4, dim=1)
-    deviations = 1.5 + 8 * functional.softplus(deviations)
+    deviations = 1.5 + 8 * softplus(deviations)
     return torch.cat([weights.log_softmax(1), CHROMA_UNIT * a, CHROMA_UNIT * b, deviations], dim=1)

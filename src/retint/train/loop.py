@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import torch
 from torch import nn
 
 from retint.color.difference import colorfulness, psnr
+from retint.errors import UsageError
 from retint.media.files import atomic
 from retint.train.colorizers import Batch, Colorizer
 from retint.train.recipe import Recipe
@@ -113,8 +115,13 @@ class Trainer:
             torch.save(state, partial)
 
     def _restore(self) -> None:
-        state = torch.load(self.checkpoint, "cpu", weights_only=True)
-        self.colorizer.load_state_dict(state["colorizer"])
+        try:
+            state = torch.load(self.checkpoint, "cpu", weights_only=True)
+            self.colorizer.load_state_dict(state["colorizer"])
+        except (RuntimeError, OSError, EOFError, UnpicklingError) as error:
+            raise UsageError(
+                f"{self.checkpoint} is damaged, or of another network; delete it to train afresh"
+            ) from error
         for optimizer, saved in zip(self.optimizers, state["optimizers"], strict=True):
             optimizer.load_state_dict(saved)
         self.losses, self.history, self.seconds = state["progress"]

@@ -65,11 +65,6 @@ def skin_probability(features: Floats, weights: Mapping[str, Floats]) -> Floats:
     return np.asarray((1 + np.tanh(cells.reshape(rows * CELLS_PER_PATCH, -1) / 2)) / 2)
 
 
-def peopled_share(people: Floats) -> float:
-    """How much of a picture bodies and clothes fill, by the people head's probabilities."""
-    return float(1 - people[..., OTHER].mean())
-
-
 def people_inputs(features: Floats) -> Floats:
     """The features at a mean square of 1, whatever their length was, and a constant."""
     scaled = features / np.sqrt(np.square(features).mean(axis=-1, keepdims=True))

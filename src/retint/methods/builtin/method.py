@@ -57,7 +57,7 @@ class Builtin(Method):
         )
         features = encoded[1:].reshape(rows, columns, -1)
         skin, people = self._heads.skin(features), self._heads.people(features)
-        bold = calibrated(mean + boldness, skin, people, seen)
+        bold = calibrated(mean + boldness, skin, seen)
         return Scene(
             lightness, features, skin, people, mean, bold, descriptors, Mixture.of(mixture)
         )
