@@ -45,11 +45,12 @@ def write_clip(
             {"preset": "ultrafast", "qp": "0"} if lossless else {"preset": "veryfast", "crf": "18"}
         )
         stream = container.add_stream("libx264", rate, options)
-        stream.codec_context.color_range = 1 + full_range
+        context = stream.codec_context
+        context.color_range = 1 + full_range
         for number, samples in enumerate(frames):
             if not number:
-                stream.height, stream.width = samples[0].shape
-            frame = av.VideoFrame(stream.width, stream.height, "yuv420p")
+                context.height, context.width = samples[0].shape
+            frame = av.VideoFrame(context.width, context.height, "yuv420p")
             for plane, values in zip(planes(frame), [*samples, 128, 128], strict=False):
                 plane[:] = values
             frame.pts = number

@@ -62,12 +62,13 @@ def write(path, frames, *, codec=None, form="yuv420p", rate=25, stamps=None, **e
     with av.open(f"file:{path}", "w", container_options=extra.pop("container", {})) as container:
         options = options or ({"qp": "8"} if codec == "libx264" else {})
         stream = container.add_stream(codec, rate, options, time_base=unit)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = form
+        context = stream.codec_context
+        context.height, context.width = frames[0].shape[:2]
+        context.pix_fmt = form
         if turn := extra.pop("turn", None):
             stream.set_display_rotation(*turn)
         for name, value in extra.items():
-            setattr(stream.codec_context, name, value)
+            setattr(context, name, value)
         packets = list(setup(container, stream) or ()) if setup else []
         for number, pixels in enumerate(frames):
             rgb = pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)
@@ -142,7 +143,8 @@ def read(path):
         aspect, order = stream.sample_aspect_ratio or 1, stream.codec_context.field_order
         frames = list(container.decode(stream))
         tags = {key.lower(): text for key, text in container.metadata.items()}
-        return Decoded(frames, [f.time for f in frames], aspect, order, stream.codec.name, tags)
+        codec = stream.codec_context.codec.name
+        return Decoded(frames, [f.time for f in frames], aspect, order, codec, tags)
 
 
 def packets(path, kind):

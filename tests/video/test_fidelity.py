@@ -142,7 +142,7 @@ def test_sound_that_does_not_fit_is_encoded_again_and_said_so(tmp_path, name, co
     report = colorize_video(source, tmp_path / f"b{suffix}", method=Plain())
     assert any(f"encoded again as {new.upper()}" in note for note in report.notes)
     with av.open(report.written[0]) as container:
-        assert container.streams.audio[0].codec.name == new
+        assert container.streams.audio[0].codec_context.codec.name == new
         assert sum(f.samples for f in container.decode(audio=0)) == pytest.approx(19_200, abs=2100)
 
 
@@ -181,6 +181,23 @@ def test_subtitles_chapters_and_tags_are_kept(tmp_path, suffix):
     tags = read(result).tags
     assert tags["title"] == "Año 1931"
     assert tags["comment"].startswith("Reel 4\nColorized.")
+
+
+@pytest.mark.parametrize("suffix", [".mkv", ".mp4"])
+def test_tags_in_an_old_code_page_keep_their_bytes(tmp_path, suffix):
+    def titled(container, _):
+        container.metadata.update(title="Caf#s", comment="Caf#s")
+
+    source = write(tmp_path / "a.avi", FRAMES, setup=titled)
+    source.write_bytes(source.read_bytes().replace(b"Caf#s", "Cafés".encode("cp1252")))
+    assert color(source, suffix).read_bytes().count("Cafés".encode("cp1252")) == 2
+
+
+def test_prores_keeps_heavy_grain(tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (2, 288, 352), np.uint8)
+    source = write(tmp_path / "a.mkv", noise)
+    kept = read(color(source, ".mov", codec="prores")).plane(0) / 4
+    assert psnr(kept, read(source).plane(0)) > 50
 
 
 def test_an_excerpt_has_its_own_frames_sound_subtitles_and_chapters(tmp_path):

@@ -14,6 +14,7 @@ import av
 from av import VideoFrame, VideoStream
 from av.codec.context import Flags
 from av.container import OutputContainer
+from av.filter import Graph
 from av.video.frame import PictureType
 
 from retint.media.files import atomic
@@ -23,7 +24,9 @@ from retint.media.video_signal import Converter, Signal
 from retint.parallel import workers
 
 # A fixed quantizer bounds the error in grain, which a rate factor would spend least on.
-H264_QUANTIZER = 16
+H264_QUANTIZER, PRORES_QUANTIZER = 16, 2
+# FFmpeg's FF_QP2LAMBDA.
+_QUALITY_STEP = 118
 _X264 = "psy=0:ipratio=1.2:pbratio=1.1:chroma-qp-offset=-2:stitchable=1"
 # Values of FFmpeg's field order.
 _PROGRESSIVE, _TOP_FIRST, _BOTTOM_FIRST = 1, 2, 3
@@ -91,7 +94,7 @@ class Encoding:
         context.sample_aspect_ratio = self.film.pixel_aspect
         context.field_order = self.field_order
         context.thread_type, context.thread_count = "AUTO", workers(2 * MOST_THREADS)
-        context.options = self._options()
+        context.options.update(self._options())
         if self.fields and self.height % 2 == 0:
             context.flags |= Flags.interlaced_dct
         stream.set_display_matrix(self.film.display_matrix)
@@ -107,7 +110,8 @@ class Encoding:
         if self.codec is FFV1:
             return {"level": "3", "g": "1", "slicecrc": "1"}
         if self.codec is PRORES:
-            return {"profile": "4444" if self.signal.sampling == "444" else "hq", "qscale": "2"}
+            profile = "4444" if self.signal.sampling == "444" else "hq"
+            return {"profile": profile, "global_quality": str(PRORES_QUANTIZER * _QUALITY_STEP)}
         quantizer = H264_QUANTIZER + 6 * (self.signal.bits - 8)
         fields = f":{self.fields}=1" if self.fields and self.height % 2 == 0 else ""
         return {"preset": "superfast", "qp": str(quantizer), "x264-params": _X264 + fields}
@@ -158,8 +162,8 @@ def _flagged(frame: VideoFrame, fields: str | None) -> VideoFrame:
     return cast(VideoFrame, graph.pull())
 
 
-def _graph(like: VideoFrame, name: str, argument: str) -> av.filter.Graph:
-    graph = av.filter.Graph()
+def _graph(like: VideoFrame, name: str, argument: str) -> Graph:
+    graph = Graph()
     source = graph.add(
         "buffer",
         f"video_size={like.width}x{like.height}:pix_fmt={like.format.name}:time_base=1/1000"

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 import av
 import numpy as np
@@ -15,7 +14,6 @@ from av.container import InputContainer, OutputContainer
 from numpy.typing import NDArray
 
 from retint.errors import InputError
-from retint.media.video_aspect import state_display_shape
 from retint.media.video_encode import Encoding
 from retint.media.video_formats import CONTAINERS, H264
 from retint.media.video_read import open_container, picture_stream
@@ -50,10 +48,9 @@ class Muxer:
 
     def rehearse(self) -> list[str]:
         """Write a header to memory, so that a fault shows before any work. Returns notes."""
-        with self._open(header := io.BytesIO()) as (source, container):
+        with self._open(io.BytesIO()) as (source, container):
             _, _, notes = self._add_streams(source, container)
             container.start_encoding()
-        self._state_aspect(header)
         return [*self.encoding.notes(), *notes]
 
     def write(
@@ -71,24 +68,12 @@ class Muxer:
                 key=lambda packet: (packet.dts or 0) * packet.time_base,
             ):
                 container.mux(packet)
-        with path.open("rb+") as file:
-            self._state_aspect(file)
-
-    @property
-    def _lacks_aspect(self) -> bool:
-        stretched = self.encoding.film.pixel_aspect != 1 and self.encoding.codec is not H264
-        return stretched and self.suffix.lower() == ".mkv"
-
-    def _state_aspect(self, file: BinaryIO) -> None:
-        if self._lacks_aspect:
-            encoding = self.encoding
-            state_display_shape(file, encoding.film.pixel_aspect * encoding.width / encoding.height)
 
     @contextmanager
     def _open(self, file: str | io.BytesIO) -> Iterator[tuple[InputContainer, OutputContainer]]:
         film, muxer = self.encoding.film, CONTAINERS[self.suffix.lower()]
         # Sound may begin before zero; shifting for it would move every frame.
-        options = {"avoid_negative_ts": "disabled", "write_crc32": str(int(not self._lacks_aspect))}
+        options = {"avoid_negative_ts": "disabled"}
         if muxer != "matroska":
             scale = str(film.time_base.denominator * -(-600 // film.time_base.denominator))
             flags = "use_metadata_tags+write_colr" + ("+faststart" if isinstance(file, str) else "")

@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Generator, Iterator
 from contextlib import closing
-from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -17,7 +16,7 @@ from retint.color.pixels import Pixels
 from retint.errors import InputError
 from retint.media.video_damage import Inspector
 from retint.media.video_signal import Converter, Signal
-from retint.media.video_time import TOLERANCE, Clock, format_time
+from retint.media.video_time import TOLERANCE, Clock, format_time, fraction
 from retint.parallel import workers
 
 MOST_PIXELS = 8192 * 4608
@@ -33,7 +32,7 @@ def open_container(path: Path) -> InputContainer:
             raise InputError("the file is empty")
     options = {"protocol_whitelist": "file", "format_whitelist": _DEMUXERS}
     try:
-        return av.open(f"file:{path}", container_options=options, metadata_errors="replace")
+        return av.open(f"file:{path}", container_options=options)
     except av.FFmpegError as error:
         raise InputError("not a video, or its header is damaged") from error
 
@@ -59,14 +58,15 @@ class Film:
         self.mended = False
         with open_container(self.path) as container:
             stream = picture_stream(container)
-            if stream.width * stream.height > MOST_PIXELS:
-                raise InputError(f"{stream.width} × {stream.height} is over the limit of 8K")
-            self.time_base = Fraction(stream.time_base or 1)
-            self.rate = Fraction(stream.guessed_rate or stream.average_rate or 25)
+            context = stream.codec_context
+            if context.width * context.height > MOST_PIXELS:
+                raise InputError(f"{context.width} × {context.height} is over the limit of 8K")
+            self.time_base = fraction(stream.time_base)
+            self.rate = fraction(stream.guessed_rate or stream.average_rate, 25)
             self.origin = (container.start_time or 0) / av.time_base
             self.duration = container.duration / av.time_base if container.duration else None
-            self.pixel_aspect = Fraction(stream.sample_aspect_ratio or 1)
-            self.field_order: int = stream.codec_context.field_order
+            self.pixel_aspect = fraction(stream.sample_aspect_ratio)
+            self.field_order: int = context.field_order
             first = next(self._decode(container, 0), None)
         if first is None:
             raise InputError("none of its frames can be decoded")
@@ -147,13 +147,14 @@ class Film:
 
     def _decode(self, container: InputContainer, start: float) -> Iterator[VideoFrame]:
         stream = picture_stream(container)
-        stream.thread_type, stream.thread_count = "AUTO", workers(MOST_THREADS)
+        context = stream.codec_context
+        context.thread_type, context.thread_count = "AUTO", workers(MOST_THREADS)
         clock, usual = Clock(self.time_base), max(1, round(1 / (self.rate * self.time_base)))
         inspector = Inspector(container, start)
         try:
             for packet in container.demux():
                 inspector.packet(packet)
-                if packet.stream.index != stream.index:
+                if packet.stream_index != stream.index:
                     continue
                 try:
                     frames = stream.decode(packet)

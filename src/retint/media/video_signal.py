@@ -123,8 +123,8 @@ class Converter:
             frame = frame.reformat(format=source.format, src_color_range=2, dst_color_range=2)
         return self._scaler.reformat(
             *(frame, width, height, form),
-            src_colorspace=matrix,  # type: ignore[arg-type]
-            dst_colorspace=matrix,  # type: ignore[arg-type]
+            src_colorspace=matrix,
+            dst_colorspace=matrix,
             src_color_range=source.range,
             dst_color_range=levels,
             threads=1,

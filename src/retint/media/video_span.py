@@ -60,7 +60,7 @@ class Span:
             for packet in source.demux([track.source for track in by_index.values()]):
                 if packet.size and (packet.pts or 0) * packet.time_base > self.end + _INTERLEAVING:
                     break
-                track = by_index[packet.stream.index]
+                track = by_index[packet.stream_index]
                 for new in track.carry(packet):
                     if self._place(new, lasting=track.source.type == "subtitle"):
                         yield new

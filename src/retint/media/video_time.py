@@ -3,12 +3,21 @@
 import math
 import re
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from retint.errors import UsageError
+
+if TYPE_CHECKING:
+    from av import AVRational
 
 # Matroska and people round times to the millisecond.
 TOLERANCE = 0.001
 TIME_PATTERN = r"(?:\d+:){0,2}(?:\d+(?:[.,]\d*)?|\.\d+)s?"
+
+
+def fraction(ratio: "AVRational", unknown: int = 1) -> Fraction:
+    """One of FFmpeg's ratios, which are zero where a file does not say."""
+    return Fraction(ratio.num, ratio.den) if ratio else Fraction(unknown)
 
 
 def parse_time(time: str | float) -> float:

@@ -13,7 +13,7 @@ from av.subtitles.stream import SubtitleStream
 from av.subtitles.subtitle import AssSubtitle, SubtitleSet
 
 from retint.errors import InputError
-from retint.media.video_time import Clock
+from retint.media.video_time import Clock, fraction
 
 Packet: TypeAlias = "av.Packet[Any]"
 AAC_BITS_PER_CHANNEL = 128_000
@@ -36,7 +36,7 @@ class Track:
         self.stream = self._add(container)
         self.stream.metadata.update(source.metadata)
         self.stream.disposition = source.disposition
-        self._clock = Clock(Fraction(source.time_base or 1))
+        self._clock = Clock(fraction(source.time_base))
 
     def carry(self, packet: Packet) -> list[Packet]:
         """The result's packets for one of the source's. An empty one ends the stream."""
@@ -62,11 +62,12 @@ class _Sound(Track):
         rates = av.Codec(name, "w").audio_rates or [old.rate]
         stream = container.add_stream(name, old.rate if old.rate in rates else 48_000)
         assert isinstance(stream, AudioStream)
-        stream.layout = f"{old.channels}c" if "channels" in old.layout.name else old.layout
+        new = stream.codec_context
+        new.layout = f"{old.channels}c" if "channels" in old.layout.name else old.layout
         if name == "aac":
-            stream.bit_rate = AAC_BITS_PER_CHANNEL * old.channels
-        elif old.format.bits > 16:
-            stream.format = "s32"
+            new.bit_rate = AAC_BITS_PER_CHANNEL * old.channels
+        elif old.format and old.format.bits > 16:
+            new.format = "s32"
         return stream
 
     def carry(self, packet: Packet) -> list[Packet]:
@@ -83,22 +84,25 @@ class _Text(Track):
     """Rewrites text subtitles in the container's own form."""
 
     def _add(self, container: OutputContainer) -> Stream:
+        assert isinstance(self.source, SubtitleStream)
         name = "subrip" if container.format.name == "matroska" else "mov_text"
         self.note = f"its {self.source.codec_context.name} subtitles are converted to {name}"
-        stream: Any = container.add_stream(name, time_base=_MILLISECOND)
+        stream = container.add_stream(name, time_base=_MILLISECOND)
+        assert isinstance(stream, SubtitleStream)
         stream.codec_context.subtitle_header = _SUBTITLE_HEADER
-        return stream  # type: ignore[no-any-return]
+        return stream
 
     def carry(self, packet: Packet) -> list[Packet]:
         assert isinstance(self.stream, SubtitleStream)
-        lines = packet.decode() if packet.size and packet.pts is not None else []
+        assert isinstance(self.source, SubtitleStream)
+        lines = self.source.decode(packet) if packet.size and packet.pts is not None else []
         texts = [line.ass for line in lines if isinstance(line, AssSubtitle) and line.dialogue]
         if not texts:
             return []
         start, length = (
             round((ticks or 0) * packet.time_base * 1000) for ticks in (packet.pts, packet.duration)
         )
-        context: Any = self.stream.codec_context
+        context = self.stream.codec_context
         new = context.encode_subtitle(SubtitleSet.create(texts[0], 0, length, start))
         new.stream, new.time_base = self.stream, _MILLISECOND
         return [new]
@@ -129,7 +133,8 @@ def add_tracks(streams: list[Stream], container: OutputContainer) -> Iterator[Tr
 
 
 def _is_unplaced_pcm(stream: AudioStream) -> bool:
-    return stream.codec_context.name.startswith("pcm_") and stream.layout.name.endswith("channels")
+    context = stream.codec_context
+    return context.name.startswith("pcm_") and context.layout.name.endswith("channels")
 
 
 def _holds(muxer: str, stream: Stream) -> bool:

@@ -44,8 +44,9 @@ def write_gray_clip(source: Path, target: Path, emulsion: Emulsion) -> None:
     film = Film(source)
     with av.open(f"file:{target}", "w", "matroska") as container:
         stream = container.add_stream("ffv1", film.rate)
-        stream.height, stream.width = as_audited(film.picture(film.first)).shape[:2]
-        stream.pix_fmt, stream.codec_context.color_range = "gray", _FULL_RANGE
+        context = stream.codec_context
+        context.height, context.width = as_audited(film.picture(film.first)).shape[:2]
+        context.pix_fmt, context.color_range = "gray", _FULL_RANGE
         for _, picture in film.pictures(0, SECONDS):
             frame = av.VideoFrame.from_ndarray(gray_picture(as_audited(picture), emulsion), "gray")
             frame.color_range = _FULL_RANGE
