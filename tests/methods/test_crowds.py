@@ -7,7 +7,9 @@ from scipy.spatial.distance import squareform
 import retint
 from benchmarks.crowd import crowd
 from retint.methods.builtin import palette
+from retint.methods.builtin.crowds import crowd_box
 from retint.methods.builtin.encoder import TOKENS
+from retint.methods.builtin.heads import CLOTHES, OTHER
 
 SMALL, LARGE = 0.35, 0.8
 
@@ -34,6 +36,17 @@ def test_only_a_large_crowd_gets_the_slower_closer_look():
     assert patches(crowd(LARGE)[0]) > 2 * TOKENS
     portrait = pictures.gray(side=512).repeat(2, 0).repeat(2, 1)
     assert max(patches(crowd(SMALL)[0]), patches(portrait)) < 1.1 * TOKENS
+
+
+def test_the_closer_look_takes_in_all_skin_but_no_stray_patch():
+    skin, people = np.zeros((80, 80), np.float32), np.zeros((20, 20, 3), np.float32)
+    people[8:12, :15, CLOTHES] = people[19, 19, CLOTHES] = 1
+    people[..., OTHER] = 1 - people[..., CLOTHES]
+    skin[32, 10] = 1
+    assert crowd_box(skin, people, (20, 20)) == np.s_[7:13, 0:16]
+    # A raised hand.
+    skin[9, 70] = 1
+    assert crowd_box(skin, people, (20, 20)) == np.s_[1:13, 0:19]
 
 
 def test_a_palette_spares_the_faces_of_a_real_crowd(shared):

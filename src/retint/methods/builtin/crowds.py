@@ -1,22 +1,35 @@
-"""Tells when a picture's people are too small for the usual look at it."""
+"""Tells when a picture's people are too small for the usual look at it, and where they are."""
 
 import cv2
 import numpy as np
 
+from retint.color.lab import Floats
+from retint.color.pixels import Shape, resize
 from retint.methods.builtin.heads import OTHER
-from retint.methods.builtin.scene import Scene
 
 CROWD_TOKENS = 1500
-# The closer look makes the model five times slower, so small pictures go without.
+# The closer look makes the model several times slower, so small pictures go without.
 LEAST_PIXELS = 450_000
 LEAST_PEOPLED, FEWEST_PIECES, LARGEST_PIECE_CELLS = 0.1, 3, 32
+SKIN_SEEN = 0.35
+# The share of peopled patches, on each side of a crowd, that is taken for false alarms.
+STRAY_SHARE = 0.02
 
 
-def is_crowd(scene: Scene) -> bool:
+def is_crowd(pixels: int, skin: Floats, people: Floats) -> bool:
     """Whether people fill some of a large picture, and all their skin is in small pieces."""
-    peopled = 1 - scene.people[..., OTHER].mean()
-    if scene.lightness.size < LEAST_PIXELS or peopled < LEAST_PEOPLED:
+    if pixels < LEAST_PIXELS or 1 - people[..., OTHER].mean() < LEAST_PEOPLED:
         return False
-    _, pieces = cv2.connectedComponents((scene.skin > 0.35).astype(np.uint8))
+    _, pieces = cv2.connectedComponents((skin > SKIN_SEEN).astype(np.uint8))
     sizes = np.bincount(pieces.ravel())[1:]
     return bool(len(sizes) >= FEWEST_PIECES and sizes.max() <= LARGEST_PIECE_CELLS)
+
+
+def crowd_box(skin: Floats, people: Floats, grid: Shape) -> tuple[slice, slice]:
+    """The rows and columns of `grid` that hold all the skin and the people, with a margin."""
+    peopled = np.argwhere(resize(people, grid)[..., OTHER] < 0.5)
+    corners = [np.argwhere(skin > SKIN_SEEN) * grid // skin.shape]
+    if len(peopled):
+        corners.append(np.quantile(peopled, (STRAY_SHARE, 1 - STRAY_SHARE), 0, method="nearest"))
+    rows, columns = (slice(max(at.min() - 1, 0), at.max() + 2) for at in np.vstack(corners).T)
+    return rows, columns

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,8 @@ from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.builtin.calibration import calibrated
-from retint.methods.builtin.crowds import CROWD_TOKENS, is_crowd
-from retint.methods.builtin.encoder import PATCH, TOKENS, WEIGHTS, Encoder, token_grid
+from retint.methods.builtin.crowds import CROWD_TOKENS, crowd_box, is_crowd
+from retint.methods.builtin.encoder import FEATURES, PATCH, TOKENS, WEIGHTS, Encoder, token_grid
 from retint.methods.builtin.heads import Heads
 from retint.methods.builtin.matching import Example, matched_area, matched_marks
 from retint.methods.builtin.mixture import Mixture
@@ -27,6 +28,16 @@ DECODER_PIXELS_PER_PATCH = 8
 KEPT_REFERENCES, KEPT_RESULTS = 64, 8
 # Weaker guidance is dropped where stronger guidance decides more than this share of the color.
 OVERRULED = 0.3
+
+
+class Look(NamedTuple):
+    """The lightness that the encoder saw, its token for the `whole`, and the maps of a `Scene`."""
+
+    seen: Floats
+    whole: Floats
+    features: Floats
+    skin: Floats
+    people: Floats
 
 
 class Builtin(Method):
@@ -47,16 +58,39 @@ class Builtin(Method):
 
     def scene(self, lightness: Floats, tokens: int = TOKENS) -> Scene:
         """Run both networks, on about that many patches."""
-        rows, columns = token_grid(lightness.shape, tokens)
-        seen = resize(lightness, (rows * PATCH, columns * PATCH))
-        encoded = self._encoder.tokens(seen)
-        gray = resize(seen, [side * DECODER_PIXELS_PER_PATCH for side in (rows, columns)]) / 100
+        return self._decode(lightness, self._look(lightness, tokens))
+
+    def _look(self, lightness: Floats, tokens: int) -> Look:
+        seen = _on_grid(lightness, tokens)
+        return self._with_people(seen, *self._encode(seen))
+
+    def _look_closer(self, lightness: Floats, wide: Look) -> Look:
+        """Encode only the crowd again, on a finer grid. The rest keeps its features."""
+        seen = _on_grid(lightness, CROWD_TOKENS)
+        rows, columns = (side // PATCH for side in seen.shape)
+        box = crowd_box(wide.skin, wide.people, (rows, columns))
+        crowd = seen[tuple(slice(side.start * PATCH, side.stop * PATCH) for side in box)]
+        # OpenCV takes at most 128 channels.
+        parts = np.dsplit(wide.features, FEATURES // 128)
+        features = np.dstack([resize(part, (rows, columns)) for part in parts])
+        _, features[box] = self._encode(crowd)
+        return self._with_people(seen, wide.whole, features)
+
+    def _encode(self, seen: Floats) -> tuple[Floats, Floats]:
+        tokens = self._encoder.tokens(seen)
+        return tokens[0], tokens[1:].reshape(len(seen) // PATCH, -1, FEATURES)
+
+    def _with_people(self, seen: Floats, whole: Floats, features: Floats) -> Look:
+        return Look(seen, whole, features, self._heads.skin(features), self._heads.people(features))
+
+    def _decode(self, lightness: Floats, look: Look) -> Scene:
+        seen, whole, features, skin, people = look
+        gray = resize(seen, [side * DECODER_PIXELS_PER_PATCH for side in features.shape[:2]]) / 100
+        tokens = np.vstack([whole, features.reshape(-1, FEATURES)])
         mean, boldness, descriptors, mixture = (
             np.ascontiguousarray(np.moveaxis(output[0], 0, -1))
-            for output in self._decoder(gray=gray[None, None], tokens=encoded[None])
+            for output in self._decoder(gray=gray[None, None], tokens=tokens[None])
         )
-        features = encoded[1:].reshape(rows, columns, -1)
-        skin, people = self._heads.skin(features), self._heads.people(features)
         bold = calibrated(mean + boldness, skin, seen)
         return Scene(
             lightness, features, skin, people, mean, bold, descriptors, Mixture.of(mixture)
@@ -70,8 +104,10 @@ class Builtin(Method):
         )
 
     def prepare(self, lightness: Floats) -> "ScenePainter":
-        scene = self.scene(lightness)
-        return ScenePainter(self, self.scene(lightness, CROWD_TOKENS) if is_crowd(scene) else scene)
+        look = self._look(lightness, TOKENS)
+        if is_crowd(lightness.size, look.skin, look.people):
+            look = self._look_closer(lightness, look)
+        return ScenePainter(self, self._decode(lightness, look))
 
     def chroma(self, lightness: Floats, guidance: Guidance) -> Floats:
         return self.prepare(lightness)(guidance)
@@ -140,6 +176,10 @@ class ScenePainter:
             return marks
         undecided = self.scene.follow(stronger)[2][..., 0] < OVERRULED
         return marks[undecided[marks.cells(undecided.shape)]]
+
+
+def _on_grid(lightness: Floats, tokens: int) -> Floats:
+    return resize(lightness, [side * PATCH for side in token_grid(lightness.shape, tokens)])
 
 
 def _identity(reference: Floats) -> tuple[object, ...]:
