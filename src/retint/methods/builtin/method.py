@@ -3,7 +3,6 @@
 import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,9 +10,9 @@ from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import NO_MARKS, Marks
 from retint.methods.builtin.calibration import calibrated
-from retint.methods.builtin.crowds import CROWD_TOKENS, crowd_box, is_crowd
-from retint.methods.builtin.encoder import FEATURES, PATCH, TOKENS, WEIGHTS, Encoder, token_grid
-from retint.methods.builtin.heads import Heads
+from retint.methods.builtin.crowds import is_crowd
+from retint.methods.builtin.encoder import FEATURES, TOKENS, WEIGHTS
+from retint.methods.builtin.looks import Look, Observer
 from retint.methods.builtin.matching import Example, matched_area, matched_marks
 from retint.methods.builtin.mixture import Mixture
 from retint.methods.builtin.overall import overall_marks
@@ -30,16 +29,6 @@ KEPT_REFERENCES, KEPT_RESULTS = 64, 8
 OVERRULED = 0.3
 
 
-class Look(NamedTuple):
-    """The lightness that the encoder saw, its token for the `whole`, and the maps of a `Scene`."""
-
-    seen: Floats
-    whole: Floats
-    features: Floats
-    skin: Floats
-    people: Floats
-
-
 class Builtin(Method):
     """The built-in design, with the weights in `folder`."""
 
@@ -51,37 +40,13 @@ class Builtin(Method):
             trained=True,
             year=2027,
         )
-        self._heads = Heads(folder)
-        self._encoder = Encoder(folder)
+        self._observer = Observer(folder)
         self._decoder = Network(folder / "decoder.onnx")
         self._examples = Shelf[Example](KEPT_REFERENCES)
 
     def scene(self, lightness: Floats, tokens: int = TOKENS) -> Scene:
         """Run both networks, on about that many patches."""
-        return self._decode(lightness, self._look(lightness, tokens))
-
-    def _look(self, lightness: Floats, tokens: int) -> Look:
-        seen = _on_grid(lightness, tokens)
-        return self._with_people(seen, *self._encode(seen))
-
-    def _look_closer(self, lightness: Floats, wide: Look) -> Look:
-        """Encode only the crowd again, on a finer grid. The rest keeps its features."""
-        seen = _on_grid(lightness, CROWD_TOKENS)
-        rows, columns = (side // PATCH for side in seen.shape)
-        box = crowd_box(wide.skin, wide.people, (rows, columns))
-        crowd = seen[tuple(slice(side.start * PATCH, side.stop * PATCH) for side in box)]
-        # OpenCV takes at most 128 channels.
-        parts = np.dsplit(wide.features, FEATURES // 128)
-        features = np.dstack([resize(part, (rows, columns)) for part in parts])
-        _, features[box] = self._encode(crowd)
-        return self._with_people(seen, wide.whole, features)
-
-    def _encode(self, seen: Floats) -> tuple[Floats, Floats]:
-        tokens = self._encoder.tokens(seen)
-        return tokens[0], tokens[1:].reshape(len(seen) // PATCH, -1, FEATURES)
-
-    def _with_people(self, seen: Floats, whole: Floats, features: Floats) -> Look:
-        return Look(seen, whole, features, self._heads.skin(features), self._heads.people(features))
+        return self._decode(lightness, self._observer.look(lightness, tokens))
 
     def _decode(self, lightness: Floats, look: Look) -> Scene:
         seen, whole, features, skin, people = look
@@ -104,22 +69,22 @@ class Builtin(Method):
         )
 
     def prepare(self, lightness: Floats) -> "ScenePainter":
-        look = self._look(lightness, TOKENS)
+        look = self._observer.look(lightness)
         if is_crowd(lightness.size, look.skin, look.people):
-            look = self._look_closer(lightness, look)
+            look = self._observer.look_closer(lightness, look)
         return ScenePainter(self, self._decode(lightness, look))
 
     def chroma(self, lightness: Floats, guidance: Guidance) -> Floats:
         return self.prepare(lightness)(guidance)
 
     def load(self) -> None:
-        self._encoder.load()
+        self._observer.encoder.load()
         self._decoder.load()
-        self._heads.load()
+        self._observer.heads.load()
 
     def fingerprint(self) -> str:
         # A decoder is trained for one encoder, so it identifies both.
-        return self._decoder.digest + self._heads.digest
+        return self._decoder.digest + self._observer.heads.digest
 
 
 @dataclass(frozen=True)
@@ -176,10 +141,6 @@ class ScenePainter:
             return marks
         undecided = self.scene.follow(stronger)[2][..., 0] < OVERRULED
         return marks[undecided[marks.cells(undecided.shape)]]
-
-
-def _on_grid(lightness: Floats, tokens: int) -> Floats:
-    return resize(lightness, [side * PATCH for side in token_grid(lightness.shape, tokens)])
 
 
 def _identity(reference: Floats) -> tuple[object, ...]:
