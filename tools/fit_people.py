@@ -17,7 +17,7 @@ from scipy.special import log_softmax
 
 from retint.color.pixels import lightness_of, resize
 from retint.media.read import read_pixels
-from retint.methods.builtin.encoder import PATCH, Encoder, token_grid
+from retint.methods.builtin.encoder import Encoder, on_grid
 from retint.methods.builtin.heads import BODY, CLOTHES, HEADS, OTHER, people_inputs
 
 # Clothing Co-Parsing's background, then its glasses, hair, skin and sunglasses.
@@ -85,9 +85,9 @@ def fit(features: np.ndarray, shares: np.ndarray) -> np.ndarray:
 def main(ccp: Path, photos: Path) -> None:
     encoder, seen = Encoder(threads=1), []
     for pixels, shares, tokens in examples(ccp, photos):
-        grid = token_grid(pixels.shape, tokens)
-        patches = encoder.tokens(resize(lightness_of(pixels), [n * PATCH for n in grid]))[1:]
-        seen.append(np.column_stack([people_inputs(patches), resize(shares, grid).reshape(-1, 3)]))
+        _, patches = encoder.encode(on_grid(lightness_of(pixels), tokens))
+        rows = np.dstack([people_inputs(patches), resize(shares, patches.shape)])
+        seen.append(np.vstack(rows))
     features, shares = np.hsplit(np.vstack([rows for n, rows in enumerate(seen) if n % 10]), [-3])
     layer = fit(np.ascontiguousarray(features), shares * EMPHASIS)
     np.save(HEADS.people_file, layer)

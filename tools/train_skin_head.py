@@ -20,7 +20,7 @@ from skin_examples import face, gray, mosaic, photo, rng, street, street_photo, 
 
 from retint.color.lab import rgb_to_lab
 from retint.color.pixels import lightness_of, resize
-from retint.methods.builtin.encoder import FEATURES, PATCH, Encoder, token_grid
+from retint.methods.builtin.encoder import FEATURES, Encoder, on_grid
 from retint.methods.builtin.heads import CELLS_PER_PATCH, HEADS, skin_probability
 from retint.train.builtin_losses import likely_skin
 
@@ -36,9 +36,8 @@ encoder = Encoder()
 
 def features_of(lightness, tokens):
     """Features (h, w, FEATURES), in half precision so that all the examples fit in memory."""
-    grid = np.array(token_grid(lightness.shape, tokens))
-    features = encoder.tokens(resize(lightness, grid * PATCH))[1:]
-    return features.reshape(*grid, FEATURES).astype(np.float16)
+    _, features = encoder.encode(on_grid(lightness, tokens))
+    return features.astype(np.float16)
 
 
 def encoded(lightness, skin, tokens=256):

@@ -52,7 +52,7 @@ def gpu(gpu_build, monkeypatch):
             return super().run(*given)
 
     builtin = retint.methods.builtin.method.BUILTIN
-    for network in (builtin._observer.encoder, builtin._decoder):
+    for network in (builtin.observer.encoder, builtin._decoder):
         monkeypatch.setattr(network, "_sessions", {})
     monkeypatch.setattr(onnxruntime, "InferenceSession", Session)
     return Session

@@ -92,9 +92,8 @@ class Guides:
         known = [BUILTIN.example(reference.lab).features for reference in references if rows]
         frames = survey.frames_at(self._view.film, list(rows))
         for row, frame in zip(rows.values(), frames, strict=False):
-            features = unit_features(
-                BUILTIN.scene(lightness(self._luma(frame)), FILM_TOKENS).features
-            )
+            look = BUILTIN.observer.look(lightness(self._luma(frame)), FILM_TOKENS)
+            features = unit_features(look.features)
             scores[row] = np.maximum(scores[row], [_likeness(features, other) for other in known])
             watch.show("Matching references", row + 1, len(scores))
         return scores

@@ -8,7 +8,7 @@ import numpy as np
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.methods.builtin.crowds import CROWD_TOKENS, crowd_box
-from retint.methods.builtin.encoder import FEATURES, PATCH, TOKENS, Encoder, token_grid
+from retint.methods.builtin.encoder import FEATURES, PATCH, TOKENS, Encoder, on_grid
 from retint.methods.builtin.heads import Heads
 
 _MOST_OPENCV_CHANNELS = 128
@@ -29,27 +29,19 @@ class Observer:
         self.encoder, self.heads = Encoder(folder), Heads(folder)
 
     def look(self, lightness: Floats, tokens: int = TOKENS) -> Look:
-        seen = _on_grid(lightness, tokens)
-        return self._with_people(seen, *self._encode(seen))
+        seen = on_grid(lightness, tokens)
+        return self._with_people(seen, *self.encoder.encode(seen))
 
     def look_closer(self, lightness: Floats, wide: Look) -> Look:
         """Encode only the crowd again, on a finer grid. The rest keeps its features."""
-        seen = _on_grid(lightness, CROWD_TOKENS)
+        seen = on_grid(lightness, CROWD_TOKENS)
         grid = [side // PATCH for side in seen.shape]
         box = crowd_box(wide.skin, wide.people, grid)
         crowd = seen[tuple(slice(side.start * PATCH, side.stop * PATCH) for side in box)]
         parts = np.dsplit(wide.features, FEATURES // _MOST_OPENCV_CHANNELS)
         features = np.dstack([resize(part, grid) for part in parts])
-        _, features[box] = self._encode(crowd)
+        _, features[box] = self.encoder.encode(crowd)
         return self._with_people(seen, wide.whole, features)
-
-    def _encode(self, seen: Floats) -> tuple[Floats, Floats]:
-        tokens = self.encoder.tokens(seen)
-        return tokens[0], tokens[1:].reshape(len(seen) // PATCH, -1, FEATURES)
 
     def _with_people(self, seen: Floats, whole: Floats, features: Floats) -> Look:
         return Look(seen, whole, features, self.heads.skin(features), self.heads.people(features))
-
-
-def _on_grid(lightness: Floats, tokens: int) -> Floats:
-    return resize(lightness, [side * PATCH for side in token_grid(lightness.shape, tokens)])

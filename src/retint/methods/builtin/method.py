@@ -40,13 +40,13 @@ class Builtin(Method):
             trained=True,
             year=2027,
         )
-        self._observer = Observer(folder)
+        self.observer = Observer(folder)
         self._decoder = Network(folder / "decoder.onnx")
         self._examples = Shelf[Example](KEPT_REFERENCES)
 
     def scene(self, lightness: Floats, tokens: int = TOKENS) -> Scene:
         """Run both networks, on about that many patches."""
-        return self._decode(lightness, self._observer.look(lightness, tokens))
+        return self._decode(lightness, self.observer.look(lightness, tokens))
 
     def _decode(self, lightness: Floats, look: Look) -> Scene:
         seen, whole, features, skin, people = look
@@ -69,22 +69,22 @@ class Builtin(Method):
         )
 
     def prepare(self, lightness: Floats) -> "ScenePainter":
-        look = self._observer.look(lightness)
+        look = self.observer.look(lightness)
         if is_crowd(lightness.size, look.skin, look.people):
-            look = self._observer.look_closer(lightness, look)
+            look = self.observer.look_closer(lightness, look)
         return ScenePainter(self, self._decode(lightness, look))
 
     def chroma(self, lightness: Floats, guidance: Guidance) -> Floats:
         return self.prepare(lightness)(guidance)
 
     def load(self) -> None:
-        self._observer.encoder.load()
+        self.observer.encoder.load()
         self._decoder.load()
-        self._observer.heads.load()
+        self.observer.heads.load()
 
     def fingerprint(self) -> str:
         # A decoder is trained for one encoder, so it identifies both.
-        return self._decoder.digest + self._observer.heads.digest
+        return self._decoder.digest + self.observer.heads.digest
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from retint.color.enlarge import enlarge
 from retint.color.lab import Floats
 from retint.color.pixels import Shape, resize
 from retint.guidance.swatches import Box, box_slices
-from retint.methods.builtin.encoder import PATCH, Encoder, token_grid
-from retint.methods.builtin.heads import CLOTHES, HEADS
+from retint.methods.builtin.heads import CLOTHES
+from retint.methods.builtin.method import BUILTIN
 
 # The surroundings seen on each side, as a share of the box.
 MARGIN = 0.25
@@ -21,8 +21,6 @@ ROUNDS = 4
 # The share of a typical patch's votes that makes a patch belong, and the band of doubt around it.
 MAJORITIES, DOUBT = (0.55, 0.45, 0.35, 0.25), 0.5
 LEAST_SPAN, MOST_FILL = 0.85, 0.78
-
-_ENCODER = Encoder()
 
 
 @dataclass(frozen=True)
@@ -43,15 +41,16 @@ def outline(lightness: Floats, thing: Thing) -> Floats:
     left, top, right, bottom = thing.box
     wider, taller = MARGIN * (right - left), MARGIN * (bottom - top)
     view = box_slices((left - wider, top - taller, right + wider, bottom + taller), lightness.shape)
-    rows, columns = token_grid(lightness[view].shape, TOKENS)
-    features = _ENCODER.tokens(resize(lightness[view], (rows * PATCH, columns * PATCH)))[1:]
+    look = BUILTIN.observer.look(lightness[view], TOKENS)
+    rows, columns, _ = look.features.shape
+    features = look.features.reshape(rows * columns, -1)
     inside = box_mask(thing.box, lightness.shape)
     prior = _central(thing.box, lightness.shape)
     for cover in thing.covers:
         prior *= 1 - _central(cover, lightness.shape)
     belief = _vote(features, *(resize(m[view], (rows, columns)) for m in (prior, inside)))
     if thing.person:
-        belief *= (1.5 * HEADS.people(features)[:, CLOTHES].reshape(rows, columns)).clip(max=1)
+        belief *= (1.5 * look.people[..., CLOTHES]).clip(max=1)
     coarse = cv2.resize(belief, None, fx=2, fy=2)
     sureness = np.zeros_like(inside)
     sureness[view] = enlarge(np.dstack([coarse, coarse]), lightness[view], detail=0)[..., 0]
