@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from PIL import Image
-from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import SHARED, table
 from retint.audit import analyze, audit
@@ -18,6 +17,7 @@ from retint.audit.data.score_tables import read_scores
 from retint.audit.stats.design import Design
 from retint.audit.stats.gaps import find_gaps
 from retint.audit.stats.mixed import fit
+from retint.blas import one_blas_thread
 from retint.color.gamut import lab_to_rgb
 from retint.color.lab import rgb_to_lab
 
@@ -32,7 +32,7 @@ def shuffled() -> None:
     rows, scores.labels = scores.tested, ["Race"]
     faces = rows.groupby("File")["Race"].first()
     tests, findings = [], []
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         for _ in range(SHUFFLES):
             rows["Race"] = rows["File"].map(pd.Series(rng.permutation(faces), faces.index))
             design = Design(rows, RACE_BY_MODEL)

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from skimage import color, data, metrics
 from statsmodels.regression.mixed_linear_model import MixedLM
-from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import RETINT, cold, seconds, timed
 from benchmarks.suites.audit import FACES, RACE_BY_MODEL, STUDY
@@ -20,6 +19,7 @@ from retint.audit.stats import formula
 from retint.audit.stats.bayes import sample_posterior
 from retint.audit.stats.models import fit_models
 from retint.audit.stats.multivariate import fit_multivariate
+from retint.blas import one_blas_thread
 from retint.color.pixels import resize
 
 
@@ -35,7 +35,7 @@ def rows(folder: Path) -> Iterator[Row]:
             shutil.copy(face, some)
         command = [*RETINT, "audit", some, "-o", folder / f"audit-{count}"]
         yield Row("`retint audit`", COMMAND, f"{count} faces", *cold(command, 1))
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         yield from _statistics(folder)
 
 

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from retint.audit.analysis import Audit, run_analysis
 from retint.audit.data.score_tables import read_scores
 from retint.audit.outputs import ANALYSIS_FILES, OutputFolder
 from retint.audit.report.page import FIGURE_FORMATS, plotted_metrics
+from retint.blas import one_blas_thread
 from retint.errors import UsageError
 from retint.parallel import Progress, silent
 
@@ -58,8 +58,7 @@ def analyze(
         raise UsageError(f"no model {unknown[0]!r}; there are {', '.join(table.methods)}")
     table = replace(table, baselines=list(dict.fromkeys([*table.baselines, *listed(baselines)])))
     plotted_metrics(table, listed(plot))
-    # The matrices are small, and on a busy machine BLAS's threads wait for each other.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         result = run_analysis(table, formula, bayes, seed, progress)
     if folder:
         progress("Writing the report", 0, 1)

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from retint.audit.analysis import Audit
 from retint.audit.analyze_api import File, analyze, check_options, listed, paths
@@ -23,6 +22,7 @@ from retint.audit.scoring.lineup import find_methods
 from retint.audit.scoring.run import Plan, score
 from retint.audit.stats.formula import parse
 from retint.batch.leftovers import Leftovers
+from retint.blas import one_blas_thread
 from retint.color.film import Film
 from retint.errors import InputError, UsageError
 from retint.jobs.choice import open_runner
@@ -98,7 +98,7 @@ def audit(
         parse(formula, [*dataset.factors, *TONES, MODEL])
     with (
         open_runner(scheduler, device, [Path(data), *beside], folder.path / SAMPLE_FILE) as runner,
-        threadpool_limits(1, "blas"),
+        one_blas_thread(),
     ):
         sample = _draw(dataset, per_group, seed, runner, progress)
         folder.write({SAMPLE_FILE: csv_bytes(sample.table)})
@@ -148,7 +148,7 @@ def export_gray(
         raise UsageError("export the gray pictures to a folder outside the data set")
     dataset, per_group = _open(data, labels, groups, per_group, [])
     runner = Runner()
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         sample = _draw(dataset, per_group, seed, runner, progress)
         write_gray(sample.digests, dataset, emulsion, folder, runner, progress)
     return sample.table

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
+from retint.blas import one_blas_thread
 from retint.errors import AlreadyColorError, InputError
 from retint.jobs.runner import Runner, abandoned
 from retint.media.files import atomic, file_digest, file_state
@@ -81,8 +80,7 @@ class Run:
             self._settings.photo.method.load()
         work.open()
         try:
-            # A film's own threads fill the cores, and BLAS rounds differently with more than one.
-            with threadpool_limits(1, "blas"):
+            with one_blas_thread():
                 parts = self._plan(runner, watch)
                 resumed = self._encode(parts, runner, watch)
         except BaseException as error:

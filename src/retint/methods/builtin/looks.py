@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retint.blas import one_blas_thread
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.methods.builtin.crowds import CROWD_TOKENS, crowd_box
@@ -43,5 +44,6 @@ class Observer:
         _, features[box] = self.encoder.encode(crowd)
         return self._with_people(seen, wide.whole, features)
 
+    @one_blas_thread()
     def _with_people(self, seen: Floats, whole: Floats, features: Floats) -> Look:
         return Look(seen, whole, features, self.heads.skin(features), self.heads.people(features))
