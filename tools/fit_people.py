@@ -18,7 +18,7 @@ from scipy.special import log_softmax
 from retint.color.pixels import lightness_of, resize
 from retint.media.read import read_pixels
 from retint.methods.builtin.encoder import Encoder, on_grid
-from retint.methods.builtin.heads import BODY, CLOTHES, HEADS, OTHER, people_inputs
+from retint.methods.builtin.heads import BODY, CLOTHES, HEADS, OTHER, at_unit_power
 
 # Clothing Co-Parsing's background, then its glasses, hair, skin and sunglasses.
 CLASSES = np.full(59, CLOTHES)
@@ -86,7 +86,8 @@ def main(ccp: Path, photos: Path) -> None:
     encoder, seen = Encoder(threads=1), []
     for pixels, shares, tokens in examples(ccp, photos):
         _, patches = encoder.encode(on_grid(lightness_of(pixels), tokens))
-        rows = np.dstack([people_inputs(patches), resize(shares, patches.shape)])
+        constant = np.ones_like(patches[..., :1])
+        rows = np.dstack([at_unit_power(patches), constant, resize(shares, patches.shape)])
         seen.append(np.vstack(rows))
     features, shares = np.hsplit(np.vstack([rows for n, rows in enumerate(seen) if n % 10]), [-3])
     layer = fit(np.ascontiguousarray(features), shares * EMPHASIS)

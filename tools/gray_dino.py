@@ -1,22 +1,15 @@
-"""Builds the built-in encoder: DINOv2-S adapted to gray input, compressed and quantized."""
+"""The built-in encoder in PyTorch: DINOv2-S, adapted to gray input and compressed."""
 
-import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable
 
 import torch
-from huggingface_hub import hf_hub_download
-from onnxruntime.quantization import QuantType, quantize_dynamic
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
 from retint.methods.builtin.encoder import FEATURES, PATCH
-from retint.methods.export import export_onnx
 from retint.train.transformer import Block
 
-CHECKPOINT = "timm/vit_small_patch14_dinov2.lvd142m"
 WIDTH = 384
 TAPPED_BLOCKS = (3, 6, 9, 11)
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
@@ -29,25 +22,34 @@ class GrayDino(nn.Module):
     The first token describes the whole picture.
     """
 
-    def __init__(self, checkpoint: dict[str, Tensor]) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.patches = nn.Conv2d(1, WIDTH, PATCH, PATCH)
-        self.patches.load_state_dict(_gray_patch_embedding(checkpoint))
         self.blocks = nn.ModuleList(Block(WIDTH, 6, 4 * WIDTH) for _ in range(12))
+        self.first = nn.Parameter(torch.zeros(1, 1, WIDTH))
+        self.positions = nn.Parameter(torch.zeros(1, WIDTH, 16, 16))
+        self.projection = nn.Linear(WIDTH * len(TAPPED_BLOCKS), FEATURES)
+
+    @torch.no_grad()
+    def load_dino(self, checkpoint: dict[str, Tensor]) -> None:
+        """Take all but the projection from timm's checkpoint."""
+        self.patches.load_state_dict(_gray_patch_embedding(checkpoint))
         for index, block in enumerate(self.blocks):
             block.load_state_dict(_folded_block(checkpoint, index))
         positions = checkpoint["pos_embed"]
-        self.first = nn.Parameter(checkpoint["cls_token"] + positions[:, :1])
+        self.first.copy_(checkpoint["cls_token"] + positions[:, :1])
         grid = positions[:, 1:].transpose(1, 2).reshape(1, WIDTH, 37, 37)
-        self.positions = nn.Parameter(functional.interpolate(grid, (16, 16), mode="bicubic"))
-        self.projection = nn.Linear(WIDTH * len(TAPPED_BLOCKS), FEATURES)
+        self.positions.copy_(functional.interpolate(grid, (16, 16), mode="bicubic"))
 
     def tapped(self, gray: Tensor) -> Tensor:
-        patches = self.patches(gray)
+        # In 16 bits, a patch's faint texture would be lost beside its lightness.
+        with torch.autocast(gray.device.type, enabled=False):
+            patches = self.patches(gray)
         patches = patches + functional.interpolate(
             self.positions, patches.shape[2:], mode="bilinear"
         )
-        tokens = torch.cat([self.first, patches.flatten(2).transpose(1, 2)], dim=1)
+        first = self.first.expand(len(gray), -1, -1)
+        tokens = torch.cat([first, patches.flatten(2).transpose(1, 2)], dim=1)
         taps = []
         for index, block in enumerate(self.blocks):
             tokens = block(tokens)
@@ -127,23 +129,3 @@ def _folded_block(checkpoint: dict[str, Tensor], index: int) -> dict[str, Tensor
         block[f"{layer}.weight"] = block[f"{layer}.weight"] * gamma[:, None]
         block[f"{layer}.bias"] = block[f"{layer}.bias"] * gamma
     return block
-
-
-def build_encoder(grays: Sequence[Tensor], target: Path) -> None:
-    """Write the encoder's ONNX file. `grays` are a few hundred pictures to fit the projection."""
-    network = GrayDino(load_file(hf_hub_download(CHECKPOINT, "model.safetensors"))).eval()
-    network.fit_projection(grays)
-    network.level_activations(grays[::4])
-    with tempfile.TemporaryDirectory() as folder:
-        exact = Path(folder, "encoder.onnx")
-        example = {"gray": torch.zeros(1, 1, 16 * PATCH, 18 * PATCH)}
-        export_onnx(network, example, {"gray": [2, 3]}, ["tokens"], exact)
-        # Seven-bit weights cannot saturate the 16-bit sums of processors without VNNI.
-        quantize_dynamic(
-            exact,
-            target,
-            op_types_to_quantize=["MatMul"],
-            per_channel=True,
-            reduce_range=True,
-            weight_type=QuantType.QInt8,
-        )

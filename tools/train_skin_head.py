@@ -7,11 +7,13 @@ that select_photos.py makes. CCP's people are mostly light-skinned, so aligned U
 added, equally many of each labeled race, with cheeks and nose marked by their position.
 
 A head trained on those is blind to small faces. So it labels more photos from close by, and the
-final head also learns from mosaics of these, shrunk.
+next head also learns from mosaics of these, shrunk. That one still misses limbs, and dark skin in
+shadow. So it labels crops of all kinds with the help of their color, and learns from those in turn.
 """
 
 import sys
 from collections import defaultdict
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -22,11 +24,17 @@ from retint.color.lab import rgb_to_lab
 from retint.color.pixels import lightness_of, resize
 from retint.methods.builtin.encoder import FEATURES, Encoder, on_grid
 from retint.methods.builtin.heads import CELLS_PER_PATCH, HEADS, skin_probability
-from retint.train.builtin_losses import likely_skin
+from retint.train.colorizers import Batch
+from retint.train.samples import Geometry, is_colorful, make_sample
+from retint.train.skin_labels import likely_skin
 
 CHECKED_STREETS, FACES_PER_RACE, CHECKED_PER_RACE = 120, 110, 20
 MOSAICS, CHECKED_MOSAICS = 1500, 40
-HIDDEN, STEPS, BATCH = 160, 8000, 1024
+HIDDEN, STEPS, BATCH = 160, 12000, 1024
+CROP_BATCHES, CROPS_IN_BATCH, ROUNDS = 100, 64, 2
+CROP_GEOMETRIES = Geometry.builtin(224), Geometry.builtin(336)
+# The share kept of the crops' patches without skin, which are nearly all of them.
+KEPT_WITHOUT_SKIN = 0.1
 RACES = ("White", "Black", "Asian", "Indian", "Other")
 WITHOUT_PEOPLE = {"animals": 120, "houses": 80, "intel": 60, "flowers": 20, "grocery": 30}
 WITH_PEOPLE = {"fddb": 900, "helen": 400, "mebeauty": 300, "har": 500, "idenprof": 400}
@@ -52,7 +60,35 @@ def model_labeled(rgb, weights):
     seen = skin_probability(np.float32(features_of(lightness_of(rgb), 400)), weights)
     chroma = rgb_to_lab(resize(rgb, seen.shape))[..., 1:].transpose(2, 0, 1)
     skin = likely_skin(torch.tensor(seen)[None, None], torch.tensor(chroma)[None])
-    return tile(rgb, skin[0, 0].numpy())
+    return tile(rgb, (2 * skin[0, 0].numpy() - 0.5).clip(0, 1))
+
+
+def crop_batches(photos):
+    """Batches of the trainer's samples, half of them aged, from the sets that no check uses."""
+    paths = rng.permutation(
+        [p for p in sorted(photos.glob("*/*")) if p.parent.name not in ("ccp", "utk")]
+    )
+    pictures = filter(is_colorful, map(photo, paths))
+    for number in range(CROP_BATCHES):
+        geometry = CROP_GEOMETRIES[number % len(CROP_GEOMETRIES)]
+        crops = [
+            make_sample(rgb, rng, geometry=geometry, encoder=encoder, aged_share=0.5)
+            for rgb in islice(pictures, CROPS_IN_BATCH)
+        ]
+        yield {name: np.stack([crop[name] for crop in crops]) for name in crops[0]}
+
+
+def color_labeled(crops, weights):
+    """A batch's patches as one column, with their skin marked by a head and by their color."""
+    _, chroma, tokens = Batch.of(crops)
+    patches = tokens[:, 1:].numpy()
+    rows = patches.reshape(-1, chroma.shape[-1] // CELLS_PER_PATCH, FEATURES)
+    seen = torch.from_numpy(skin_probability(rows, weights)).view_as(chroma[:, :1])
+    skin = torch.pixel_unshuffle(likely_skin(seen, chroma), CELLS_PER_PATCH)
+    skin = skin.movedim(1, -1).flatten(0, 2).numpy()
+    kept = (skin.max(1) > 0.03) | (rng.random(len(skin)) < KEPT_WITHOUT_SKIN)
+    features = patches.reshape(-1, 1, FEATURES)[kept].astype(np.float16)
+    return features, skin[kept].reshape(-1, CELLS_PER_PATCH)
 
 
 def train(samples, steps):
@@ -121,7 +157,9 @@ def main(ccp, photos):
     tiles += [tile(*street_photo(path)) for path in streets[CHECKED_STREETS:]]
     tiles += [tile(rgb, np.zeros(rgb.shape[:2], np.float32)) for rgb in map(photo, scenes)]
     samples += [encoded(*mosaic(tiles, aged=number % 2), 400) for number in range(MOSAICS)]
-    weights = train(samples, STEPS)
+    weights, crops = train(samples, STEPS // 2), list(crop_batches(photos))
+    for _ in range(ROUNDS):
+        weights = train(samples + [color_labeled(batch, weights) for batch in crops], STEPS)
     np.savez_compressed(HEADS.skin_file, **{k: np.float16(v) for k, v in weights.items()})
 
     print("| Pictures | Count | Precision | Recall |\n|---|---|---|---|")

@@ -4,10 +4,10 @@ from skimage.color import deltaE_ciede94
 
 from retint.train.builtin_losses import (
     ashen_loss,
-    boldness_loss,
+    dullness_loss,
     edge_loss,
-    likely_skin,
     skin_loss,
+    stain_loss,
     wash_loss,
 )
 
@@ -36,12 +36,6 @@ def test_gray_skin_costs_and_dark_skin_may_have_less_chroma():
     assert ashen_loss(flat(7, 7), dark, ALL_SKIN) == ashen_loss(flat(*TAN), light, ALL_SKIN) == 0
     assert ashen_loss(flat(0, 0), light, ALL_SKIN) > ashen_loss(flat(7, 7), light, ALL_SKIN) > 0
     assert ashen_loss(flat(0, 0), light, NO_SKIN) == 0
-
-
-def test_color_settles_doubtful_skin_but_makes_none():
-    assert likely_skin(0.25 * ALL_SKIN, flat(*TAN)).min() > 0.5
-    assert likely_skin(0.25 * ALL_SKIN, flat(*BLUE)).max() < 0.01
-    assert likely_skin(0.02 * ALL_SKIN, flat(*TAN)).max() == 0
 
 
 def wash(chroma, truth, skin=NO_SKIN, people=ALL_SKIN):
@@ -82,4 +76,21 @@ def test_edges_on_the_true_outline_beat_none_and_edges_everywhere():
 def test_leaving_out_blue_costs_more_than_leaving_out_red():
     truth, none = halves(RED, BLUE), (0, 0)
     only_red, only_blue = halves(RED, none), halves(none, BLUE)
-    assert boldness_loss(only_red, truth, NO_SKIN) > boldness_loss(only_blue, truth, NO_SKIN) + 0.5
+    assert dullness_loss(only_red, truth, NO_SKIN) > dullness_loss(only_blue, truth, NO_SKIN) + 0.5
+
+
+def test_a_want_of_blue_is_made_up_only_where_the_truth_is_blue():
+    truth = halves((0, 0), (0, -12))
+    # So red that the picture as a whole is colorful enough.
+    chroma = halves((50, -5), (0, -5)).requires_grad_()
+    dullness_loss(chroma, truth, NO_SKIN).backward()
+    assert chroma.grad[..., :8, :].abs().max() == 0
+    assert chroma.grad[:, 1, 8:].min() > 0
+
+
+def test_only_skin_that_is_redder_or_greener_than_any_is_stained():
+    truth = flat(*TAN)
+    assert stain_loss(flat(20, 10), truth, ALL_SKIN) == stain_loss(flat(*RED), truth, NO_SKIN) == 0
+    assert stain_loss(flat(*RED), flat(*RED), ALL_SKIN) == 0
+    assert stain_loss(flat(50, 10), truth, ALL_SKIN) > 5 * stain_loss(flat(*RED), truth, ALL_SKIN)
+    assert stain_loss(flat(-10, 10), truth, ALL_SKIN) > stain_loss(flat(*RED), truth, ALL_SKIN) > 0

@@ -19,6 +19,7 @@ from retint.train import loop, run
 from retint.train.colorizers import COLORIZERS, Batch
 from retint.train.objectives import Classification
 from retint.train.recipe import Loss, Network, Recipe, Space
+from retint.train.shards import Shards
 from retint.train.sources import find_pictures
 from retint.train.spaces import to_chroma, to_rgb, to_space
 
@@ -110,17 +111,29 @@ def test_a_checkpoint_that_cannot_be_resumed_is_named_and_kept(folder, tmp_path)
         assert checkpoint.read_bytes() == content
 
 
+@pytest.mark.parametrize(
+    ("network", "size"),
+    [(Network.BUILTIN, 256), (Network.BUILTIN, 0), (Network.BUILTIN, 1400), (Network.SMALL, 126)],
+)
+def test_a_size_that_the_network_cannot_take_is_refused(network, size):
+    with pytest.raises(UsageError, match="--size must be a multiple"):
+        Recipe(network, size=size)
+
+
 def test_a_run_from_a_later_release_says_so(tmp_path):
     (tmp_path / "run.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(UsageError, match="later release"):
         retint.colorize(pictures.gray(), method=tmp_path)
 
 
-def test_fine_tuning_starts_from_the_shipped_model_and_takes_hints(tmp_path):
+@pytest.mark.parametrize(("size", "cells"), [(None, 64), (126, 36)])
+def test_fine_tuning_starts_from_the_shipped_model_and_takes_hints(tmp_path, size, cells):
     for number, name in enumerate(["coffee", "chelsea", "rocket", "astronaut"]):
         pictures.save(tmp_path / "in" / f"{number}.png", pictures.photo(name))
-    recipe = Recipe(fine_tune=True, epochs=1, learning_rate=1e-7)
+    recipe = Recipe(fine_tune=True, epochs=1, learning_rate=1e-7, size=size)
     run.train([tmp_path / "in"], tmp_path / "run", recipe)
+    samples = Shards(tmp_path / "run" / "samples" / "training")
+    assert samples.take([0])["chroma"].shape == (1, 2, cells, cells)
     gray, hints = pictures.gray("coffee"), [(30, 30, "teal")]
     tuned = retint.colorize(gray, method=tmp_path / "run", hints=hints)
     assert np.abs(tuned.astype(int) - retint.colorize(gray, hints=hints)).mean() < 0.5

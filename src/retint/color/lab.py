@@ -60,7 +60,8 @@ def encode(linear: ArrayLike) -> Floats:
 def compress(linear: Floats) -> Floats:
     """CIELAB's cube root, with its linear toe."""
     upper = linear.clip(KNEE**3, np.inf)
-    return np.asarray(np.cbrt(upper) + (linear - upper) * (1 / (3 * KNEE**2)))
+    # np.cbrt is four times slower on processors without AVX-512.
+    return np.asarray(np.exp(np.log(upper) / 3) + (linear - upper) * (1 / (3 * KNEE**2)))
 
 
 def expand(compressed: Floats) -> Floats:

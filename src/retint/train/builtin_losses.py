@@ -18,6 +18,8 @@ THING_SEEDS = 24
 # Directions in the ab plane.
 SKIN, BROWN, GREEN, BLUE = (0.66, 0.75), (0.45, 0.89), (-0.92, 0.4), (0.0, -1.0)
 TINT = 3.0
+# The a* between which any skin is plausible.
+SALLOW, RUDDY = 7.0, 21.0
 # A picture comes to count as one of people between this share of them and twice as much.
 PEOPLED = 0.1
 # The edges learn from this many pictures of a batch, spoiled by blotches of this many ab units.
@@ -37,19 +39,24 @@ def colorfulness(chroma: Tensor) -> Tensor:
     return measure
 
 
-def boldness_loss(bold: Tensor, truth: Tensor, skin: Tensor) -> Tensor:
-    """Stay near the truth, but be as saturated as it is, cell by cell and as a whole.
+def boldness_loss(bold: Tensor, truth: Tensor) -> Tensor:
+    """Stay near the truth, but be as saturated as it is.
 
-    Where several hues are plausible this commits to the likeliest. Skin is the cheapest place
-    to add color, so it earns nothing toward the whole. Red is the next cheapest, so a want of
-    green or blue is counted by itself.
+    Where several hues are plausible this commits to the likeliest.
     """
-    strength, true_strength = _strength(bold), _strength(truth)
+    return log_error(bold, truth) + functional.l1_loss(_strength(bold), _strength(truth)) / 12
+
+
+def dullness_loss(bold: Tensor, truth: Tensor, skin: Tensor) -> Tensor:
+    """How far a whole picture falls short of the truth's colorfulness.
+
+    Skin is the cheapest place to add color, so it earns nothing. Red is the next cheapest, so a
+    want of green or blue is counted by itself.
+    """
     credited = torch.lerp(bold, bold.detach(), (2 * skin).clamp(max=1))
     dullness = (colorfulness(truth) - colorfulness(credited)).relu().mean()
-    green, blue = ((_amount(h, truth) - _amount(h, credited)).relu().mean() for h in (GREEN, BLUE))
-    error = log_error(bold, truth) + functional.l1_loss(strength, true_strength) / 12
-    return error + dullness / 16 + green / 16 + blue / 11
+    green, blue = (_want_of(hue, credited, truth) for hue in (GREEN, BLUE))
+    return dullness / 16 + green / 22 + blue / 12
 
 
 def wash_loss(chroma: Tensor, truth: Tensor, skin: Tensor, people: Tensor) -> Tensor:
@@ -65,13 +72,6 @@ def wash_loss(chroma: Tensor, truth: Tensor, skin: Tensor, people: Tensor) -> Te
     excess = (strength - (truth * hue).sum(1, keepdim=True)).relu()
     peopled = (people.mean((1, 2, 3), keepdim=True) / PEOPLED - 1).clamp(0, 1)
     return ((share * (0.02 + 0.16 * peopled) + 0.07 * people) * brown * excess).mean()
-
-
-def likely_skin(seen: Tensor, truth: Tensor) -> Tensor:
-    """The skin head is unsure of small faces, so their true color is taken as further evidence."""
-    a, b = truth.chunk(2, dim=1)
-    like_skin = (a > 4) & (a < 35) & (b > 0.3 * a) & (b < 2.5 * a)
-    return (2 * (seen.logit(1e-4) + 1.5 * like_skin).sigmoid() - 0.5).clamp(0, 1)
 
 
 def skin_loss(chroma: Tensor, truth: Tensor, skin: Tensor) -> Tensor:
@@ -94,6 +94,16 @@ def ashen_loss(chroma: Tensor, gray: Tensor, skin: Tensor) -> Tensor:
     """
     least = (4 + 33 * gray).clamp(max=15)
     return _mean_on(skin, (least - _along(SKIN, chroma)).relu()) / 8
+
+
+def stain_loss(chroma: Tensor, truth: Tensor, skin: Tensor) -> Tensor:
+    """Skin that is far too red or green, as from the garment or the wall beside it.
+
+    The error is squared, so that what may be either a limb or a sleeve gets no strong color.
+    """
+    a, true_a = chroma[:, :1], truth[:, :1]
+    stain = (a - true_a.clamp(min=RUDDY)).relu() + (true_a.clamp(max=SALLOW) - a).relu()
+    return _mean_on(skin, stain.square()) / 12
 
 
 def blotch_loss(chroma: Tensor, truth: Tensor) -> Tensor:
@@ -184,6 +194,16 @@ def _strength(chroma: Tensor) -> Tensor:
 
 def _along(hue: tuple[float, float], chroma: Tensor) -> Tensor:
     return hue[0] * chroma[:, :1] + hue[1] * chroma[:, 1:]
+
+
+def _want_of(hue: tuple[float, float], chroma: Tensor, truth: Tensor) -> Tensor:
+    """How far `chroma` falls short of the truth's amount of `hue`, in the cells that have it.
+
+    If any cell could make up the want, plain backdrops would bloom with that hue.
+    """
+    has_hue = (_along(hue, truth) / TINT - 0.5).clamp(0, 1)
+    credited = torch.lerp(chroma.detach(), chroma, has_hue)
+    return (_amount(hue, truth) - _amount(hue, credited)).relu().mean()
 
 
 def _amount(hue: tuple[float, float], chroma: Tensor) -> Tensor:

@@ -1,17 +1,18 @@
 """A network joined with a color space and a loss: the thing that is trained and exported."""
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from retint.methods.builtin.heads import CELLS_PER_PATCH, HEADS, OTHER, Heads
+from retint.methods.builtin.heads import HEADS
 from retint.train import builtin_losses
 from retint.train.decoder import Decoded, Decoder
 from retint.train.objectives import OBJECTIVES, Classification
 from retint.train.recipe import Network, Recipe
 from retint.train.samples import GRAY_STEPS, TOKEN_STEPS, Sample
+from retint.train.skin_labels import likely_skin, skin_and_people
 from retint.train.spaces import CHANNELS, to_chroma, to_space
 from retint.train.surfaces import level
 
@@ -70,7 +71,7 @@ class SmallColorizer(Colorizer):
         self.head = nn.Conv2d(self.WIDTHS[0], self.objective.channels, 1)
 
     def raw(self, gray: Tensor) -> Tensor:
-        with _mixed_precision(self):
+        with mixed_precision(self):
             maps = [self.entry(2 * gray - 1)]
             for layer in self.down:
                 maps.append(layer(maps[-1]))
@@ -93,6 +94,20 @@ class SmallColorizer(Colorizer):
 
 class BuiltinColorizer(Colorizer):
     OUTPUTS = ("mean", "boldness", "descriptors", "mixture")
+    LOSS_WEIGHTS: ClassVar = {
+        "objective": 1.0,
+        "boldness": 0.5,
+        "dullness": 0.5,
+        "skin": 0.7,
+        "ashen": 0.7,
+        "stain": 0.6,
+        "blotch": 0.3,
+        "edge": 0.3,
+        "wash": 1.0,
+        "mixture": 0.3,
+        "hint": 3.0,
+        "thing": 3.0,
+    }
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__(recipe)
@@ -101,7 +116,7 @@ class BuiltinColorizer(Colorizer):
         self.gain = 1.0 if isinstance(self.objective, Classification) else 0.36
 
     def decode(self, gray: Tensor, tokens: Tensor) -> Decoded:
-        with _mixed_precision(self):
+        with mixed_precision(self):
             decoded: Decoded = self.decoder(gray, tokens)
         return decoded._replace(raw=decoded.raw * self.gain)
 
@@ -111,25 +126,32 @@ class BuiltinColorizer(Colorizer):
         return mean, level(mean + boldness, edges) - mean, descriptors, mixture
 
     def loss(self, batch: Batch) -> Tensor:
+        losses = self.losses(batch, *skin_and_people(batch.tokens, self.heads))
+        return torch.stack([self.LOSS_WEIGHTS[name] * loss for name, loss in losses.items()]).sum()
+
+    def losses(self, batch: Batch, skin: Tensor, people: Tensor) -> dict[str, Tensor]:
+        """Each term by its name, given where the heads see `skin` and `people`."""
         decoded = self.decode(batch.gray, batch.tokens)
         mean, truth = self.chroma(decoded.raw), batch.chroma
         # Judged by the bold color's error, the edges would learn to level nothing.
         bold = level(mean.detach() + decoded.boldness, decoded.edges.detach())
         gray = batch.target_gray
-        skin, people = _skin_and_people(batch, self.heads)
-        skin = builtin_losses.likely_skin(skin, truth)
-        return (
-            self.objective.loss(decoded.raw, gray, self.truth(batch))
-            + 0.5 * builtin_losses.boldness_loss(bold, truth, skin)
-            + 0.7 * builtin_losses.skin_loss(bold, truth, skin)
-            + 0.7 * builtin_losses.ashen_loss(bold, gray, skin)
-            + 0.3 * builtin_losses.blotch_loss(bold, truth)
-            + 0.3 * builtin_losses.edge_loss(decoded.edges, truth, skin)
-            + builtin_losses.wash_loss(bold, truth, skin, people)
-            + 0.3 * builtin_losses.mixture_loss(decoded.mixture, truth)
-            + 3 * builtin_losses.hint_loss(mean, decoded.descriptors, truth)
-            + 3 * builtin_losses.thing_loss(decoded.descriptors, truth)
-        )
+        # A doubtful cell would spread its little weight over whole walls.
+        skin = (2 * likely_skin(skin, truth) - 0.5).clamp(0, 1)
+        return {
+            "objective": self.objective.loss(decoded.raw, gray, self.truth(batch)),
+            "boldness": builtin_losses.boldness_loss(bold, truth),
+            "dullness": builtin_losses.dullness_loss(bold, truth, skin),
+            "skin": builtin_losses.skin_loss(bold, truth, skin),
+            "ashen": builtin_losses.ashen_loss(bold, gray, skin),
+            "stain": builtin_losses.stain_loss(bold, truth, skin),
+            "blotch": builtin_losses.blotch_loss(bold, truth),
+            "edge": builtin_losses.edge_loss(decoded.edges, truth, skin),
+            "wash": builtin_losses.wash_loss(bold, truth, skin, people),
+            "mixture": builtin_losses.mixture_loss(decoded.mixture, truth),
+            "hint": builtin_losses.hint_loss(mean, decoded.descriptors, truth),
+            "thing": builtin_losses.thing_loss(decoded.descriptors, truth),
+        }
 
     def predict(self, batch: Batch) -> Tensor:
         mean, boldness, *_ = self.forward(batch.gray, batch.tokens)
@@ -142,24 +164,12 @@ COLORIZERS: dict[Network, type[Colorizer]] = {
 }
 
 
-def _skin_and_people(batch: Batch, heads: Heads) -> tuple[Tensor, Tensor]:
-    """The probabilities (N, 1, H, W) of skin and of any part of a person, read off the tokens."""
-    count, _, rows, columns = batch.chroma.shape
-    patches = batch.tokens[:, 1:].cpu().numpy()
-    features = patches.reshape(-1, columns // CELLS_PER_PATCH, patches.shape[2])
-    skin, people = (
-        torch.as_tensor(found).reshape(count, 1, -1, found.shape[1])
-        for found in (heads.skin(features), 1 - heads.people(features)[..., OTHER])
-    )
-    return skin, functional.interpolate(people, (rows, columns), mode="bilinear")
-
-
 def _layer(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
     convolution = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
-def _mixed_precision(network: nn.Module) -> torch.autocast:
+def mixed_precision(network: nn.Module) -> torch.autocast:
     """Train in bfloat16 where the processor has it; emulated, it is slower than float32."""
     device = next(network.parameters()).device.type
     native = (

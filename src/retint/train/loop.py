@@ -41,7 +41,7 @@ class Trainer:
         self.validation = Shards(samples / "validation")
         self.steps_per_epoch = max(1, len(self.training) // recipe.batch_size)
         self.steps = recipe.epochs * self.steps_per_epoch
-        self.optimizers = _optimizers(colorizer)
+        self.optimizers = optimizers_for(colorizer)
         self.losses: list[float] = []
         self.history: list[dict[str, float]] = []
         self.seconds = 0.0
@@ -127,7 +127,7 @@ class Trainer:
         self.losses, self.history, self.seconds = state["progress"]
 
 
-def _optimizers(colorizer: Colorizer) -> list[torch.optim.Optimizer]:
+def optimizers_for(colorizer: Colorizer) -> list[torch.optim.Optimizer]:
     """Muon for the matrices, where it learns more from each picture, and AdamW for the rest."""
     matrices = [weight for weight in colorizer.parameters() if weight.ndim == 2]
     others = [weight for weight in colorizer.parameters() if weight.ndim != 2]

@@ -24,9 +24,13 @@ class Loss(StrEnum):
     GAN = "gan"
 
 
+# Whole patches of the encoder, from 8 to 40 a side.
+BUILTIN_SIZES, USUAL_BUILTIN_SIZE = range(112, 561, 14), 224
+
+
 @dataclass(frozen=True)
 class Recipe:
-    """`size` is the small network's picture size; None picks one to suit the data."""
+    """`size` is the side of the training crops; None picks one to suit the network and data."""
 
     network: Network = Network.BUILTIN
     space: Space = Space.LAB
@@ -44,9 +48,13 @@ class Recipe:
             raise UsageError("the learning rate, epochs and batch size must be above zero")
         if not 0 <= self.aged_share <= 1 or self.seed < 0:
             raise UsageError("the aged share must be from 0 to 1, and the seed 0 or more")
-        if self.size is not None and self.network is Network.BUILTIN:
-            raise UsageError("--size is for the small network; the built-in one trains at 224")
-        if self.size is not None and (self.size < 16 or self.size % 8):
+        if self.network is Network.BUILTIN and self.size not in (None, *BUILTIN_SIZES):
+            raise UsageError("--size must be a multiple of 14, from 112 to 560")
+        if (
+            self.network is Network.SMALL
+            and self.size is not None
+            and (self.size < 16 or self.size % 8)
+        ):
             raise UsageError("--size must be a multiple of 8, and at least 16")
         if self.fine_tune and self.network is not Network.BUILTIN:
             raise UsageError("--fine-tune starts from the built-in model, not the small network")

@@ -13,17 +13,17 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from retint.errors import InputError, UsageError
 from retint.media.files import atomic
-from retint.methods.builtin.encoder import FEATURES, WEIGHTS, Encoder
+from retint.methods.builtin.encoder import WEIGHTS, Encoder
 from retint.methods.builtin.heads import Heads
-from retint.methods.export import export_onnx
 from retint.methods.stored import RUN_FILE, RUN_FORMAT, read_run
 from retint.train.colorizers import COLORIZERS, BuiltinColorizer, Colorizer
+from retint.train.export import export
 from retint.train.loop import Trainer
-from retint.train.recipe import Network, Recipe
+from retint.train.recipe import USUAL_BUILTIN_SIZE, Network, Recipe
 from retint.train.report import draw_curves, draw_samples
 from retint.train.samples import Geometry, make_sample
 from retint.train.shards import Picture, write_shards
@@ -31,7 +31,6 @@ from retint.train.sources import find_pictures
 
 Progress = Callable[[str, int, int], None]
 
-BUILTIN_GEOMETRY = Geometry(crop=224, gray=128, chroma=64)
 ENCODER_FILES = ("encoder.onnx", "skin.npz", "people.npy")
 MOST_VALIDATION_PICTURES = 1000
 LARGEST_DEFAULT_SIZE = 128
@@ -99,7 +98,7 @@ def _write_record(folder: Path, record: dict[str, Any]) -> None:
 
 def _geometry(recipe: Recipe, pictures: list[Picture]) -> Geometry:
     if recipe.network is Network.BUILTIN:
-        return BUILTIN_GEOMETRY
+        return Geometry.builtin(recipe.size or USUAL_BUILTIN_SIZE)
     sides = []
     for picture in pictures[:20]:
         with suppress(InputError):
@@ -146,20 +145,3 @@ def _colorizer(recipe: Recipe, folder: Path) -> Colorizer:
         colorizer.decoder.load_state_dict(shipped)
     colorizer.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     return colorizer
-
-
-def export(colorizer: Colorizer, geometry: Geometry, folder: Path) -> None:
-    """Write the files that `--method` reads."""
-    colorizer.cpu().eval()
-    if not isinstance(colorizer, BuiltinColorizer):
-        example = {"lightness": torch.zeros(1, 1, geometry.gray, geometry.gray)}
-        with atomic(folder / "model.onnx") as path:
-            export_onnx(colorizer, example, {}, ["chroma"], path)
-        return
-    with atomic(folder / "decoder.safetensors") as path:
-        save_file(
-            {k: v.half().contiguous() for k, v in colorizer.decoder.state_dict().items()}, path
-        )
-    example = {"gray": torch.zeros(1, 1, 32, 40), "tokens": torch.zeros(1, 1 + 4 * 5, FEATURES)}
-    with atomic(folder / "decoder.onnx") as path:
-        export_onnx(colorizer, example, {"gray": [2, 3], "tokens": [1]}, colorizer.OUTPUTS, path)

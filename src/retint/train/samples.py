@@ -6,8 +6,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from retint.color.lab import rgb_to_lab
-from retint.methods.builtin.encoder import Encoder
+from retint.color.lab import Floats, rgb_to_lab
+from retint.color.pixels import resize
+from retint.methods.builtin.encoder import PATCH, Encoder
+from retint.methods.builtin.heads import CELLS_PER_PATCH
+from retint.methods.builtin.method import DECODER_PIXELS_PER_PATCH
 from retint.train.aging import aged_lightness, with_border
 
 Sample = dict[str, NDArray[np.uint8] | NDArray[np.int8]]
@@ -26,6 +29,11 @@ class Geometry:
     gray: int
     chroma: int
 
+    @classmethod
+    def builtin(cls, crop: int) -> "Geometry":
+        patches = crop // PATCH
+        return cls(crop, patches * DECODER_PIXELS_PER_PATCH, patches * CELLS_PER_PATCH)
+
 
 def is_colorful(rgb: NDArray[np.uint8]) -> bool:
     """False for gray, toned and strongly tinted pictures, which would teach a wash."""
@@ -43,22 +51,34 @@ def make_sample(
     aged_share: float,
 ) -> Sample:
     """Crop a picture, age it at random, and encode it if the network reads tokens."""
-    crop = _random_crop(rgb, geometry.crop, rng)
-    aged = rng.random() < aged_share
-    if aged and rng.random() < BORDER_SHARE:
-        crop = with_border(crop, rng)
-    lab = rgb_to_lab(crop)
-    lightness = aged_lightness(crop, rng) if aged else lab[..., 0]
-    gray = cv2.resize(lightness, (geometry.gray,) * 2, interpolation=cv2.INTER_AREA)
-    chroma = cv2.resize(lab[..., 1:], (geometry.chroma,) * 2, interpolation=cv2.INTER_AREA)
-    sample: Sample = {
-        "gray": (gray[None] * GRAY_STEPS).round().astype(np.uint8),
-        "chroma": chroma.transpose(2, 0, 1).round().astype(np.int8),
-    }
+    lightness, lab = random_view(rgb, rng, geometry.crop, aged_share)
+    sample = decoder_sample(lightness, lab, geometry)
     if encoder:
         tokens = encoder.tokens(lightness) * TOKEN_STEPS
         sample["tokens"] = tokens.round().clip(-127, 127).astype(np.int8)
     return sample
+
+
+def random_view(
+    rgb: NDArray[np.uint8], rng: np.random.Generator, size: int, aged_share: float
+) -> tuple[Floats, Floats]:
+    """A square crop: the lightness that a network sees of it, and its true Lab."""
+    crop = _random_crop(rgb, size, rng)
+    aged = rng.random() < aged_share
+    if aged and rng.random() < BORDER_SHARE:
+        crop = with_border(crop, rng)
+    lab = rgb_to_lab(crop)
+    return aged_lightness(crop, rng) if aged else lab[..., 0], lab
+
+
+def decoder_sample(lightness: Floats, lab: Floats, geometry: Geometry) -> Sample:
+    gray = resize(lightness, (geometry.gray,) * 2)
+    chroma = resize(lab, (geometry.chroma,) * 2)[..., 1:]
+    return {"gray": in_bytes(gray), "chroma": chroma.transpose(2, 0, 1).round().astype(np.int8)}
+
+
+def in_bytes(lightness: Floats) -> NDArray[np.uint8]:
+    return (lightness[None] * GRAY_STEPS).round().astype(np.uint8)
 
 
 def _random_crop(rgb: NDArray[np.uint8], size: int, rng: np.random.Generator) -> NDArray[np.uint8]:

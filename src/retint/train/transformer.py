@@ -18,8 +18,11 @@ class Attention(nn.Module):
             part.reshape(tokens.shape[0], -1, self.heads, self.head_width).transpose(1, 2)
             for part in self.qkv(tokens).split(self.heads * self.head_width, dim=-1)
         )
-        # Spelled out, because PyTorch's fused kernel is several times slower on a CPU in bfloat16.
-        mixed = (queries * self.head_width**-0.5 @ keys.transpose(2, 3)).softmax(-1) @ values
+        if tokens.is_cuda:
+            mixed = functional.scaled_dot_product_attention(queries, keys, values)
+        else:
+            # PyTorch's fused kernel is several times slower on a CPU in bfloat16.
+            mixed = (queries * self.head_width**-0.5 @ keys.transpose(2, 3)).softmax(-1) @ values
         output: Tensor = self.proj(mixed.transpose(1, 2).flatten(2))
         return output
 

@@ -33,7 +33,7 @@ def train(
     size: Annotated[
         int | None,
         Option(
-            metavar="PIXELS", help="The small network's picture side. [default: to suit the data]"
+            metavar="PIXELS", help="The side of the training crops. [default: to suit the network]"
         ),
     ] = None,
     aged_share: Annotated[

@@ -1,7 +1,7 @@
 """Two small networks that find people in the encoder's features.
 
 The encoder sees only gray, so neither selects pixels by their color. tools/train_skin_head.py and
-tools/fit_people.py train them.
+tools/fit_people.py train them. The logits take arrays of NumPy or of PyTorch.
 """
 
 from collections.abc import Mapping
@@ -15,6 +15,7 @@ from retint.color.lab import Floats
 from retint.errors import UsageError
 from retint.media.files import file_digest
 from retint.methods.builtin.encoder import WEIGHTS
+from retint.methods.builtin.spread import Array
 
 CELLS_PER_PATCH = 4
 # The body is skin and hair.
@@ -51,24 +52,31 @@ class Heads:
 
     def people(self, features: Floats) -> Floats:
         """The probabilities (..., 3) of OTHER, BODY and CLOTHES for patches' features (..., F)."""
-        scores = people_inputs(features) @ self._weights["people"]
+        scores = people_logits(features, self._weights)
         odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
 def skin_probability(features: Floats, weights: Mapping[str, Floats]) -> Floats:
     """Map features (h, w, FEATURES) to the probability of skin (4h, 4w)."""
+    return np.asarray((1 + np.tanh(skin_logits(features, weights) / 2)) / 2)
+
+
+def skin_logits(features: Array, weights: Mapping[str, Array]) -> Array:
     rows, columns, _ = features.shape
     hidden = features.reshape(rows * columns, -1) @ weights["first"] + weights["first_bias"]
     logits = hidden.clip(0) @ weights["second"] + weights["second_bias"]
     cells = logits.reshape(rows, columns, CELLS_PER_PATCH, CELLS_PER_PATCH).swapaxes(1, 2)
-    return np.asarray((1 + np.tanh(cells.reshape(rows * CELLS_PER_PATCH, -1) / 2)) / 2)
+    return cells.reshape(rows * CELLS_PER_PATCH, -1)
 
 
-def people_inputs(features: Floats) -> Floats:
-    """The features at a mean square of 1, whatever their length was, and a constant."""
-    scaled = features / np.sqrt(np.square(features).mean(axis=-1, keepdims=True))
-    return np.concatenate([scaled, np.ones_like(scaled[..., :1])], axis=-1)
+def people_logits(features: Array, weights: Mapping[str, Array]) -> Array:
+    """The layer's last row is its bias."""
+    return at_unit_power(features) @ weights["people"][:-1] + weights["people"][-1]
+
+
+def at_unit_power(features: Array) -> Array:
+    return features / (features * features).mean(-1)[..., None] ** 0.5
 
 
 HEADS = Heads()
