@@ -13,8 +13,8 @@ def layers():
     return nn.Sequential(nn.Conv2d(2, 4, 3), nn.BatchNorm2d(4), nn.Conv2d(4, 2, 1)).eval()
 
 
-def loaded(content, tmp_path):
-    torch.save(content, tmp_path / "weights.pth")
+def loaded(content, tmp_path, zipped=True):
+    torch.save(content, tmp_path / "weights.pth", _use_new_zipfile_serialization=zipped)
     load_checkpoint(network := layers(), tmp_path / "weights.pth", "the test network")
     return network
 
@@ -54,13 +54,34 @@ def test_other_weights_are_refused(change, cause, tmp_path):
         loaded(state, tmp_path)
 
 
-def test_pickled_code_is_not_run(tmp_path):
+def test_the_format_before_pytorch_1_6_keeps_views_and_types(tmp_path):
+    state, numbers = layers().state_dict(), torch.randn(20)
+    state |= {
+        "0.bias": numbers[3:11:2],
+        "1.bias": nn.Parameter(numbers[10:14]),
+        "0.weight": state["0.weight"].half().transpose(2, 3),
+    }
+    network = loaded({"model": state, "opt": {"lr": slice(1, 2)}}, tmp_path, zipped=False)
+    assert all(torch.equal(value, state[key]) for key, value in network.state_dict().items())
+
+
+@pytest.mark.parametrize("kept", [20, 400, -1])
+def test_an_old_checkpoint_that_is_cut_short(kept, tmp_path):
+    loaded(layers().state_dict(), tmp_path, zipped=False)
+    path = tmp_path / "weights.pth"
+    path.write_bytes(path.read_bytes()[:kept])
+    with pytest.raises(UsageError, match="damaged"):
+        load_checkpoint(layers(), path, "the test network")
+
+
+@pytest.mark.parametrize("zipped", [True, False])
+def test_pickled_code_is_not_run(zipped, tmp_path):
     class Toucher:
         def __reduce__(self):
             return open, (str(tmp_path / "touched"), "w")
 
     with pytest.raises(UsageError, match="never runs"):
-        loaded({"model": layers().state_dict(), "opt": Toucher()}, tmp_path)
+        loaded({"model": layers().state_dict(), "opt": Toucher()}, tmp_path, zipped)
     assert not (tmp_path / "touched").exists()
 
 

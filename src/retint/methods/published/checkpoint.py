@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from retint.errors import UsageError
+from retint.methods.published.old_checkpoint import is_old_checkpoint, read_old_checkpoint
 
 # Where fastai (DeOldify) and BasicSR (DDColor) put the weights.
 _WRAPPERS = "model", "params"
@@ -29,9 +30,7 @@ def load_checkpoint(network: nn.Module, path: Path, architecture: str) -> None:
 
 def _read(path: Path) -> dict[str, Tensor]:
     try:
-        # fastai's optimizer state holds a slice, which is plain data.
-        with torch.serialization.safe_globals([slice]):
-            content = torch.load(path, map_location="cpu", weights_only=True)
+        content = _content(path)
     except Exception as error:  # A damaged pickle can raise nearly anything.
         raise UsageError(
             f"{path} is damaged, is no PyTorch checkpoint, or holds code, which Retint never runs"
@@ -44,6 +43,14 @@ def _read(path: Path) -> dict[str, Tensor]:
     ):
         raise UsageError(f"{path} does not hold a network's weights by name")
     return {key: value.float() for key, value in _used(content).items()}
+
+
+def _content(path: Path) -> object:
+    if is_old_checkpoint(path):
+        return read_old_checkpoint(path)
+    # fastai's optimizer state holds a slice, which is plain data.
+    with torch.serialization.safe_globals([slice]):
+        return torch.load(path, map_location="cpu", weights_only=True)
 
 
 def _used(state: Mapping[str, Tensor]) -> dict[str, Tensor]:
