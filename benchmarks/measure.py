@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -17,7 +16,6 @@ SHARED = Path(__file__).parents[2] / "shared" / "data"
 RETINT = [sys.executable, "-m", "retint"]
 # Work is not repeated once it has taken this long in all.
 ENOUGH_SECONDS = 1.0
-Result = TypeVar("Result")
 
 # A child inherits its parent's peak memory, so a small go-between starts and measures it.
 _GO_BETWEEN = """
@@ -29,7 +27,7 @@ print(time.perf_counter() - started, peak / (1e6 if sys.platform == "darwin" els
 """
 
 
-def timed(work: Callable[[], Result]) -> tuple[float, Result]:
+def timed[Result](work: Callable[[], Result]) -> tuple[float, Result]:
     """The seconds that one run takes, and its result."""
     started = time.perf_counter()
     result = work()

@@ -22,6 +22,6 @@ class Row:
     peer_seconds: float | None = None
     note: str = ""
 
-    def beside(self, peer: str, seconds: float, megabytes: float | None = None) -> "Row":
+    def beside(self, peer: str, seconds: float, megabytes: float | None = None) -> Row:
         name = f"{peer} ({megabytes:,.0f} MB)" if megabytes else peer
         return replace(self, peer=name, peer_seconds=seconds)

@@ -5,7 +5,7 @@ this module takes a tenth of a second, so only the code that needs a loop does.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit
@@ -15,20 +15,18 @@ from numpy.typing import NDArray
 
 from retint import __version__
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def compiled(loop: Function) -> Function:
+def compiled[Function: Callable[..., Any]](loop: Function) -> Function:
     """Arithmetic is done as written, so it gives the same bits as NumPy."""
     return _compile(loop)
 
 
-def vectorized(loop: Function) -> Function:
+def vectorized[Function: Callable[..., Any]](loop: Function) -> Function:
     """Sums may be reordered and fused with products, which vector instructions need."""
     return _compile(loop, fastmath={"reassoc", "contract", "arcp", "nsz"})
 
 
-def inlined(formula: Function) -> Function:
+def inlined[Function: Callable[..., Any]](formula: Function) -> Function:
     """Becomes part of each loop that calls it, since a call would keep that from vectorizing."""
     return _compile(formula, inline="always")
 
@@ -54,7 +52,7 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
         return super()._index_key(signature, codegen), __version__
 
 
-def _compile(function: Function, **options: object) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **options: object) -> Function:
     dispatcher = njit(nogil=True, error_model="numpy", **options)(function)
     dispatcher._cache = _QuickCache(function)
     return cast(Function, dispatcher)

@@ -7,13 +7,9 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from typing import ParamSpec, TypeVar
 
 import cv2
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Arguments = ParamSpec("Arguments")
 # Hears the stage, how much of it is done, and its total.
 Progress = Callable[[str, float, float], None]
 
@@ -24,20 +20,11 @@ ONE_CORE = ContextVar("one core", default=False)
 class Pool(ThreadPoolExecutor):
     """Runs each call in its caller's context, which holds the device and the share of cores."""
 
-    def submit(
+    def submit[**Arguments, Result](
         self, fn: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Future[Result]:
         context = copy_context()
         return super().submit(lambda: context.run(fn, *args, **kwargs))
-
-
-@contextmanager
-def setting(variable: ContextVar[Item], value: Item) -> Iterator[None]:
-    token = variable.set(value)
-    try:
-        yield
-    finally:
-        variable.reset(token)
 
 
 def silent(stage: str, done: float, total: float) -> None:
@@ -49,7 +36,7 @@ def cores() -> int:
     return 1 if ONE_CORE.get() else cv2.getNumberOfCPUs()
 
 
-def spread(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def spread[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """Like `map`, on the cores that this thread may use."""
     if cores() == 1:
         return list(map(work, items))
@@ -62,7 +49,7 @@ def workers(most: int) -> int:
     return min(cv2.getNumberOfCPUs() + 1, most)
 
 
-def ahead(items: Iterator[Item], count: int = 1) -> Generator[Item]:
+def ahead[Item](items: Iterator[Item], count: int = 1) -> Generator[Item]:
     """Draw `items` on another thread, up to `count` before they are asked for."""
     with thread_pool(1) as pool:
         pending = deque(pool.submit(next, items, None) for _ in range(count))

@@ -3,18 +3,15 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from threading import Lock
-from typing import Generic, TypeVar
-
-Value = TypeVar("Value")
 
 
 @dataclass
-class _Slot(Generic[Value]):
+class _Slot[Value]:
     value: Value | None = None
     making: Lock = field(default_factory=Lock)
 
 
-class Shelf(Generic[Value]):
+class Shelf[Value]:
     """A value is made once however many threads ask, and making it holds up no other key.
 
     The latest value stays whatever it weighs.

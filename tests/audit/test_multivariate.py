@@ -109,7 +109,7 @@ def test_the_posterior_converges_agrees_with_reml_and_opens_in_arviz(
     np.testing.assert_allclose(covariances(posterior), covariances(result), rtol=0.05)
 
     trace = arviz.from_netcdf(tmp_path / "trace.nc")
-    assert float(arviz.rhat(trace).to_array().max()) < 1.01
+    assert float(arviz.rhat(trace).dataset.to_dataarray().max()) < 1.01
     assert not trace.sample_stats["diverging"].any()
     planted = trace.posterior["effect"].sel(term="Race:Model[C:m2]", metric="x").to_numpy()
     ours = both.query("metric == 'x' and level == 'C:m2'")[["hdi_low", "hdi_high"]].iloc[0]

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -16,7 +15,7 @@ from retint.blas import one_blas_thread
 from retint.errors import UsageError
 from retint.parallel import Progress, silent
 
-File: TypeAlias = str | os.PathLike[str]
+type File = str | os.PathLike[str]
 
 
 def analyze(

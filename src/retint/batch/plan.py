@@ -68,11 +68,11 @@ class Plan:
                 yield Job(group.folder / name, group.home / target, group.scanned)
 
     @property
-    def stills(self) -> "Plan":
+    def stills(self) -> Plan:
         return Plan([group for group in self.groups if not group.are_films], self.codec)
 
     @property
-    def films(self) -> "Plan":
+    def films(self) -> Plan:
         return Plan([group for group in self.groups if group.are_films], self.codec)
 
     @property
@@ -161,7 +161,7 @@ def _result_name(group: _Group, name: str, codec: Codec | None) -> str:
 def _heic_suffix(source: Path) -> str:
     try:
         return StillFile(source).usual_suffix
-    except (InputError, OSError):
+    except InputError, OSError:
         return ".jpg"  # The job itself reports the fault.
 
 
@@ -170,7 +170,7 @@ def _film_suffix(source: Path, codec: Codec | None) -> str:
 
     try:
         bits = Film(source).signal.bits
-    except (InputError, OSError):
+    except InputError, OSError:
         bits = 8  # The job itself reports the fault.
     return default_suffix(source, choose_codec(codec, bits))
 

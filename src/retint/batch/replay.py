@@ -32,7 +32,7 @@ class Replay:
     codec: str | None = None
 
     @classmethod
-    def of(cls, project: Path, *, force: bool = False, codec: str | None = None) -> "Replay":
+    def of(cls, project: Path, *, force: bool = False, codec: str | None = None) -> Replay:
         try:
             return cls(project, read_project(project), force, codec)
         except InputError as error:

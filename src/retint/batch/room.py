@@ -2,13 +2,10 @@
 
 from collections.abc import Callable
 from threading import Condition
-from typing import TypeVar
 
 from retint.errors import AlreadyColorError, InputError
 from retint.jobs.runner import stop_if_abandoned
-from retint.parallel import ONE_CORE, setting
-
-Result = TypeVar("Result")
+from retint.parallel import ONE_CORE
 
 
 class Room:
@@ -26,7 +23,7 @@ class Room:
         """Each worker of a cluster has a room of its own, and Dask shares out its cores."""
         return Room, (self._whole,)
 
-    def run(self, work: Callable[[], Result], pixels: int = 1) -> Result:
+    def run[Result](self, work: Callable[[], Result], pixels: int = 1) -> Result:
         """Work that fails is tried again alone.
 
         It may have lacked memory, and libvips keeps one error message for all threads.
@@ -38,13 +35,13 @@ class Room:
                 raise
         return self._run(work, self._whole)
 
-    def _run(self, work: Callable[[], Result], pixels: int) -> Result:
+    def _run[Result](self, work: Callable[[], Result], pixels: int) -> Result:
         with self._changed:
             self._changed.wait_for(lambda: self._free >= pixels)
             self._free -= pixels
         try:
             stop_if_abandoned()
-            with setting(ONE_CORE, ONE_CORE.get() and pixels * self._cores <= self._whole):
+            with ONE_CORE.set(ONE_CORE.get() and pixels * self._cores <= self._whole):
                 return work()
         finally:
             with self._changed:

@@ -43,7 +43,7 @@ class Batch:
     compare: bool = False
     uncertainty: Path | None = None
     guides: Iterable[Path] = ()
-    film: "FilmSettings | None" = None
+    film: FilmSettings | None = None
     runner: Runner = field(default_factory=Runner)
 
     def run(self, jobs: Plan, progress: Progress = silent) -> Generator[list[Outcome]]:

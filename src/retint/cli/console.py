@@ -49,7 +49,7 @@ def resumable() -> Iterator[None]:
 
 
 @contextmanager
-def progress() -> Iterator["Progress"]:
+def progress() -> Iterator[Progress]:
     """Yield a function of (stage, done, total): a bar on a terminal, and rare lines in a log."""
     if not sys.stderr.isatty():
         yield _Log().show

@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterable, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from retint.errors import UsageError
 
-RGB: TypeAlias = tuple[int, int, int]
-Color: TypeAlias = str | Sequence[int]
+type RGB = tuple[int, int, int]
+type Color = str | Sequence[int]
 
 # An unquoted # starts a comment in a shell, so people leave it out. But "200" is a number.
 _BARE_HEX = re.compile(r"(?!\d{3}$)([0-9a-fA-F]{3}){1,2}")
@@ -58,7 +57,7 @@ class Hint:
     color: RGB
 
 
-HintLike: TypeAlias = Hint | str | tuple[float, float, Color]
+type HintLike = Hint | str | tuple[float, float, Color]
 
 
 def parse_hint(hint: HintLike) -> Hint:

@@ -29,13 +29,13 @@ class Marks:
     trust: Floats
 
     @classmethod
-    def at(cls, xy: ArrayLike, lab: ArrayLike, trust: ArrayLike = 1.0) -> "Marks":
+    def at(cls, xy: ArrayLike, lab: ArrayLike, trust: ArrayLike = 1.0) -> Marks:
         places = np.asarray(xy, np.float32).reshape(-1, 2)
         colors = np.asarray(lab, np.float32).reshape(-1, 3)
         return cls(places, colors, np.broadcast_to(np.asarray(trust, np.float32), len(places)))
 
     @classmethod
-    def from_hints(cls, hints: Sequence[Hint], shape: Shape) -> "Marks":
+    def from_hints(cls, hints: Sequence[Hint], shape: Shape) -> Marks:
         height, width = shape[:2]
         for hint in hints:
             if not (0 <= hint.x < width and 0 <= hint.y < height):
@@ -49,11 +49,11 @@ class Marks:
     def __len__(self) -> int:
         return len(self.xy)
 
-    def __add__(self, other: "Marks") -> "Marks":
+    def __add__(self, other: Marks) -> Marks:
         pairs = ((self.xy, other.xy), (self.lab, other.lab), (self.trust, other.trust))
         return Marks(*map(np.concatenate, pairs))
 
-    def __getitem__(self, chosen: NDArray[np.bool_ | np.intp]) -> "Marks":
+    def __getitem__(self, chosen: NDArray[np.bool_ | np.intp]) -> Marks:
         return Marks(self.xy[chosen], self.lab[chosen], self.trust[chosen])
 
     def cells(self, shape: Shape) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
@@ -62,7 +62,7 @@ class Marks:
         columns, rows = (self.xy * size).astype(np.intp).clip(0, size - 1).T
         return rows, columns
 
-    def lit_by(self, picture: Pixels, *, singly: bool = False) -> "Marks":
+    def lit_by(self, picture: Pixels, *, singly: bool = False) -> Marks:
         """The marks, turned to look like their own hue at the picture's lightness under them.
 
         Unless `singly`, all marks of one paint turn alike, so that a stroke stays one color.

@@ -2,14 +2,12 @@
 
 import os
 import re
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from retint.media.video_time import TIME_PATTERN
 
-Guide = TypeVar("Guide")
 
-
-class At(NamedTuple, Generic[Guide]):
+class At[Guide](NamedTuple):
     """A hint, a layer of strokes or a hand-colored frame, at seconds or a time like `"1:30"`."""
 
     time: float | str | None

@@ -16,7 +16,7 @@ from distributed import Client, Future, KilledWorker
 
 from retint.errors import InputError, RetintError, UsageError
 from retint.jobs.parcel import Terms, edition, pack
-from retint.jobs.runner import CRASHED, Item, Result, Runner, Started, stop_if_abandoned
+from retint.jobs.runner import CRASHED, Runner, Started, stop_if_abandoned
 from retint.media.files import partial_path
 from retint.methods.cache import announce
 from retint.methods.device import device_name
@@ -30,7 +30,7 @@ _INPUTS_CHECKED = 10
 @contextmanager
 def open_cluster(
     address: str, device: str | None, inputs: Sequence[Path], output: Path
-) -> Iterator["Cluster"]:
+) -> Iterator[Cluster]:
     device = device_name(device)
     with ExitStack() as stack:
         stack.enter_context(_hushed())
@@ -53,7 +53,7 @@ class Cluster(Runner):
         self._workerless_since: float | None = None
 
     @contextmanager
-    def _starter(
+    def _starter[Item, Result](
         self, work: Callable[[Item], Result], at_once: int, crashed: Callable[[Item], Result] | None
     ) -> Iterator[Callable[[Item], Started]]:
         # Plain values, and a function that travels as code: the scheduler needs no Retint.

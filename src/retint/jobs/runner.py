@@ -7,12 +7,9 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from retint.parallel import ONE_CORE, cores, setting, thread_pool
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from retint.parallel import ONE_CORE, cores, thread_pool
 
 # Beyond this, threads would mostly wait for Python's lock.
 MOST_THREADS = 24
@@ -42,7 +39,7 @@ class Runner:
     remote = False
     jobs_ahead = 128
 
-    def map(
+    def map[Item, Result](
         self,
         work: Callable[[Item], Result],
         items: Iterable[Item],
@@ -71,7 +68,7 @@ class Runner:
                 yield pending.popleft().result()
 
     @contextmanager
-    def _starter(
+    def _starter[Item, Result](
         self, work: Callable[[Item], Result], at_once: int, crashed: Callable[[Item], Result] | None
     ) -> Iterator[Callable[[Item], Started]]:
         if at_once == 1:
@@ -81,7 +78,7 @@ class Runner:
         threads, closed = min(at_once, math.ceil(1.5 * cores())), Event()
 
         def job(item: Item) -> Result:
-            with setting(ONE_CORE, threads >= cores()), setting(ABANDONED, closed.is_set):
+            with ONE_CORE.set(threads >= cores()), ABANDONED.set(closed.is_set):
                 return work(item)
 
         def start(item: Item) -> Started:

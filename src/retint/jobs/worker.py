@@ -10,7 +10,7 @@ from retint.errors import UsageError
 from retint.jobs.parcel import Terms, edition, unpack
 from retint.jobs.runner import ABANDONED
 from retint.methods.device import on_device
-from retint.parallel import ONE_CORE, setting
+from retint.parallel import ONE_CORE
 
 
 def perform(terms: tuple[Any, ...], work: bytes, item: bytes) -> Any:
@@ -26,7 +26,7 @@ def perform(terms: tuple[Any, ...], work: bytes, item: bytes) -> Any:
         if terms[0] != edition():
             raise UsageError(f"it has Retint {edition()}, and this is {terms[0]}")
         agreed = Terms(*terms)
-        with on_device(agreed.device), setting(ONE_CORE, True), setting(ABANDONED, abandoned):
+        with on_device(agreed.device), ONE_CORE.set(True), ABANDONED.set(abandoned):
             return _opened(agreed, work)(unpack(item))
     except UsageError as error:
         raise UsageError(f"the worker at {worker.address}: {error}") from None

@@ -46,7 +46,7 @@ class Drawing:
         self.size = self._sheet.page.gray.shape[::-1]
         self.preview_size = self._sheet.gray.shape[::-1]
 
-    def fill(self, strokes: "Picture | None" = None, **choices: Unpack[Choices]) -> Flats:
+    def fill(self, strokes: Picture | None = None, **choices: Unpack[Choices]) -> Flats:
         """Fill the drawing as `retint.flat` does. The result previews, enlarges and saves."""
         options, sheet = Options(**choices), self._sheet
         options.check(has_strokes=strokes is not None)
@@ -98,20 +98,18 @@ class Drawing:
 
 
 @overload
-def flat(
-    drawing: Pixels, strokes: "Picture | None" = ..., **choices: Unpack[Choices]
-) -> Pixels: ...
+def flat(drawing: Pixels, strokes: Picture | None = ..., **choices: Unpack[Choices]) -> Pixels: ...
 
 
 @overload
 def flat(
-    drawing: "str | os.PathLike[str] | Image.Image",
-    strokes: "Picture | None" = ...,
+    drawing: str | os.PathLike[str] | Image.Image,
+    strokes: Picture | None = ...,
     **choices: Unpack[Choices],
-) -> "Image.Image": ...
+) -> Image.Image: ...
 
 
-def flat(drawing: Picture, strokes: "Picture | None" = None, **choices: Unpack[Choices]) -> Any:
+def flat(drawing: Picture, strokes: Picture | None = None, **choices: Unpack[Choices]) -> Any:
     """Fill a line drawing with flat colors. For layered files, use `Drawing`.
 
     Args:
@@ -139,5 +137,5 @@ def flat(drawing: Picture, strokes: "Picture | None" = None, **choices: Unpack[C
     return pixels.astype(drawing.dtype, copy=False)
 
 
-def _paths(picture: "Picture | None") -> tuple[Path, ...]:
+def _paths(picture: Picture | None) -> tuple[Path, ...]:
     return (Path(picture).absolute(),) if isinstance(picture, str | os.PathLike) else ()

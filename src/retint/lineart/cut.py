@@ -21,10 +21,10 @@ class Ties:
     label: Labels
     weight: Weights
 
-    def __getitem__(self, chosen: Mask) -> "Ties":
+    def __getitem__(self, chosen: Mask) -> Ties:
         return Ties(self.node[chosen], self.label[chosen], self.weight[chosen])
 
-    def __add__(self, other: "Ties") -> "Ties":
+    def __add__(self, other: Ties) -> Ties:
         return Ties(
             np.concatenate([self.node, other.node]),
             np.concatenate([self.label, other.label]),
@@ -39,7 +39,7 @@ def multiway_cut(count: int, pairs: Labels, cost: Weights, ties: Ties) -> Labels
     graph. Any part that is then tied to a single label takes it without a cut.
     """
     labels = np.full(count, UNKNOWN, np.int32)
-    for label in np.argsort(-np.bincount(ties.label, ties.weight), kind="stable"):
+    for label in np.argsort(-np.bincount(ties.label, ties.weight), kind="stable").tolist():
         part = join(count, pairs)
         lowest, highest = np.full(count, np.iinfo(np.int32).max), np.full(count, UNKNOWN)
         np.minimum.at(lowest, part[ties.node], ties.label)

@@ -33,7 +33,9 @@ def _stroke_ties(cells: Cells, strokes: Strokes, claims: Claims, *, hard: bool) 
     outline = np.bincount(strokes.stroke, strokes.outline) * (1 if hard else _SOFTNESS)
     size = np.bincount(strokes.stroke)
     least = (
-        _LEAST_WORTH * page_size(cells.index.shape) * np.minimum(1, size / min(SPECK, size.max()))
+        _LEAST_WORTH
+        * page_size(cells.index.shape)
+        * np.minimum(1, size / size.max().clip(max=SPECK))
     )
     # Paint on a line says little about either side.
     voice = np.sqrt(CUT_COST.take(cells.strength.take(strokes.at))) * claims.trust

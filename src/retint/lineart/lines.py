@@ -74,4 +74,4 @@ def _without_specks(strength: Bytes) -> Mask:
     firm[marks[strength >= FIRM].astype(int)] = True
     lengths = boxes[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1)
     kept = firm & (lengths > max(4, LARGEST_SPECK * page_size(strength.shape)))
-    return np.asarray(kept.take(marks))
+    return np.asarray(kept.take(np.asarray(marks, np.int32)))

@@ -53,7 +53,7 @@ def _is_ink_layer(sample: Bytes) -> bool:
     if not has_alpha(sample):
         return False
     covered = sample[..., -1] > 127
-    light = (_gray(without_alpha(sample))[covered] > _LIGHT).sum() / max(1, covered.sum())
+    light = (_gray(without_alpha(sample))[covered] > _LIGHT).sum() / max(1, int(covered.sum()))
     return bool(covered.mean() < 0.9 and not 0.5 < light < 1)
 
 

@@ -37,7 +37,7 @@ class Sheet:
         return refine(blocks, self.lines.walls, self.side, self.page.gray)
 
     @cached_property
-    def patterns(self) -> "Patterns":
+    def patterns(self) -> Patterns:
         from retint.lineart.manga.patterns import find_patterns
 
         return find_patterns(self.page.gray, self.side)

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyvips
@@ -18,7 +18,7 @@ from retint.media.xmp import Provenance
 if TYPE_CHECKING:
     from PIL import Image
 
-Picture: TypeAlias = "str | os.PathLike[str] | Image.Image | Pixels"
+type Picture = str | os.PathLike[str] | Image.Image | Pixels
 
 
 def load(picture: Picture) -> Still:
@@ -36,7 +36,7 @@ def load(picture: Picture) -> Still:
         raise InputError(f"{os.fspath(picture)}: {describe(error)}") from error
 
 
-def to_pillow(pixels: Pixels, metadata: Metadata, provenance: Provenance) -> "Image.Image":
+def to_pillow(pixels: Pixels, metadata: Metadata, provenance: Provenance) -> Image.Image:
     """An 8-bit image whose `info` holds the metadata and an sRGB profile."""
     from PIL import ExifTags, Image, ImageCms
 
@@ -68,7 +68,7 @@ def _from_array(array: Pixels) -> Pixels:
     return np.ascontiguousarray(np.atleast_3d(array), array.dtype.newbyteorder("="))
 
 
-def _from_pillow(image: "Image.Image") -> Still:
+def _from_pillow(image: Image.Image) -> Still:
     from PIL import Image, ImageOps
 
     if not isinstance(image, Image.Image):

@@ -41,7 +41,7 @@ class Metadata:
     lossless: bool = False
 
     @classmethod
-    def of(cls, image: pyvips.Image) -> "Metadata":
+    def of(cls, image: pyvips.Image) -> Metadata:
         fields = image.get_fields()
         exif, packet = (
             bytes(image.get(n)) if n in fields else b"" for n in ("exif-data", "xmp-data")
@@ -50,7 +50,7 @@ class Metadata:
         bits = stored_bits if image.format == "ushort" else 8
         return cls(exif, packet, dpi=_resolution(image), bits=bits)
 
-    def with_tiff_tags(self, path: Path, directory: tiff_tags.Directory) -> "Metadata":
+    def with_tiff_tags(self, path: Path, directory: tiff_tags.Directory) -> Metadata:
         packet, records, resources = (
             tiff_tags.raw_value(path, directory, tag)
             for tag in (tiff_tags.XMP, tiff_tags.IPTC, tiff_tags.PHOTOSHOP)
@@ -58,7 +58,7 @@ class Metadata:
         records = records or iptc.unwrap(resources)
         return replace(self, exif=tiff_tags.exif_block(directory), xmp=packet, iptc=records)
 
-    def with_png_chunks(self, png: chunks.PngChunks) -> "Metadata":
+    def with_png_chunks(self, png: chunks.PngChunks) -> Metadata:
         exif = png.exif.removeprefix(tiff_tags.EXIF_HEADER)
         return replace(
             self,
@@ -69,7 +69,7 @@ class Metadata:
             texts=png.texts,
         )
 
-    def with_jpeg_captions(self, found: jpeg.JpegCaptions) -> "Metadata":
+    def with_jpeg_captions(self, found: jpeg.JpegCaptions) -> Metadata:
         comment = "\n".join(chunks.legacy_text(each).replace("\0", "") for each in found.comments)
         return replace(
             self,

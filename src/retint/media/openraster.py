@@ -44,7 +44,7 @@ def read_xmp(path: Path) -> bytes:
     try:
         with open_zip(path, "not OpenRaster") as archive:
             return Metadata.of(pyvips.Image.pngload_buffer(archive.read(_MERGED))).xmp
-    except (InputError, KeyError, pyvips.Error):
+    except InputError, KeyError, pyvips.Error:
         return b""
 
 

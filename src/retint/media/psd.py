@@ -31,7 +31,7 @@ class _Channel:
     rows: bytes
 
     @classmethod
-    def pack(cls, plane: NDArray[np.uint8]) -> "_Channel":
+    def pack(cls, plane: NDArray[np.uint8]) -> _Channel:
         from retint.compiled import writable
         from retint.media.packbits import pack_rows
 
@@ -39,7 +39,7 @@ class _Channel:
         return cls(counts.astype(">u2").tobytes(), rows.tobytes())
 
     @classmethod
-    def constant(cls, value: int, height: int, width: int) -> "_Channel":
+    def constant(cls, value: int, height: int, width: int) -> _Channel:
         row = cls.pack(np.full((1, width), value, np.uint8))
         return cls(row.counts * height, row.rows * height)
 
@@ -81,7 +81,7 @@ def read_xmp(path: Path) -> bytes:
     try:
         with PsdImageFile(path) as image:
             return next((data for code, _, data in image.resources if code == _XMP), b"")
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         return b""
 
 

@@ -28,7 +28,7 @@ class Inspector:
         self._time_read = 0.0
         self._bytes_read = self._largest_packet = 0
 
-    def packet(self, packet: "Packet[Stream]") -> None:
+    def packet(self, packet: Packet[Stream]) -> None:
         """Note a packet of any stream. The Matroska reader jumps over what it cannot parse."""
         if packet.pts is None or packet.pos is None:
             return

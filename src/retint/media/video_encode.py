@@ -45,7 +45,7 @@ class Encoding:
     field_order: int
 
     @classmethod
-    def choose(cls, film: Film, codec: Codec) -> "Encoding":
+    def choose(cls, film: Film, codec: Codec) -> Encoding:
         source, order = film.signal, _field_order(film)
         sampling = source.sampling
         if codec is PRORES or film.height % (2 if order == _PROGRESSIVE else 4):
@@ -66,7 +66,7 @@ class Encoding:
             return None
         return "tff" if self.field_order in (_TOP_FIRST, _TOP_FIRST_SWAPPED) else "bff"
 
-    def doubled(self) -> "Encoding":
+    def doubled(self) -> Encoding:
         """Room for two pictures, side by side once they are upright."""
         if self.film.sideways:
             return replace(self, height=2 * self.height)

@@ -134,7 +134,7 @@ class Film:
                     stamp = int((self.origin + start - margin) / self.time_base)
                     try:
                         container.seek(stamp, stream=picture_stream(container))
-                    except (av.FFmpegError, OverflowError):
+                    except av.FFmpegError, OverflowError:
                         continue
                 frames = self._decode(container, start)
                 first = next(frames, None)

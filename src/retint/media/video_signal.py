@@ -36,7 +36,7 @@ class Signal:
     full_range: bool
 
     @classmethod
-    def of(cls, frame: VideoFrame) -> "Signal":
+    def of(cls, frame: VideoFrame) -> Signal:
         """The planar form that loses nothing of `frame`'s luma.
 
         An untagged film is read as players read it: BT.709 in high definition, else BT.601.

@@ -43,7 +43,7 @@ class Span:
     shift: Fraction
 
     @classmethod
-    def of(cls, film: Film, timeline: Timeline) -> "Span":
+    def of(cls, film: Film, timeline: Timeline) -> Span:
         first, last = (int(timeline.stamps[i]) * film.time_base for i in (0, -1))
         end = last if timeline.cut_end else math.inf
         if timeline.cut_start:
@@ -67,7 +67,7 @@ class Span:
         except av.FFmpegError as error:
             raise InputError("its sound or subtitles are damaged") from error
 
-    def chapters(self, source: InputContainer) -> "Iterator[av.container.Chapter]":
+    def chapters(self, source: InputContainer) -> Iterator[av.container.Chapter]:
         for chapter in source.chapters():
             unit = chapter["time_base"] or Fraction(1)
             begins = max(chapter["start"] * unit, self.start)

@@ -15,7 +15,7 @@ TOLERANCE = 0.001
 TIME_PATTERN = r"(?:\d+:){0,2}(?:\d+(?:[.,]\d*)?|\.\d+)s?"
 
 
-def fraction(ratio: "AVRational", unknown: int = 1) -> Fraction:
+def fraction(ratio: AVRational, unknown: int = 1) -> Fraction:
     """One of FFmpeg's ratios, which are zero where a file does not say."""
     return Fraction(ratio.num, ratio.den) if ratio else Fraction(unknown)
 

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any
 
 import av
 from av import AudioStream
@@ -15,7 +15,7 @@ from av.subtitles.subtitle import AssSubtitle, SubtitleSet
 from retint.errors import InputError
 from retint.media.video_time import Clock, fraction
 
-Packet: TypeAlias = "av.Packet[Any]"
+type Packet = av.Packet[Any]
 AAC_BITS_PER_CHANNEL = 128_000
 _MILLISECOND = Fraction(1, 1000)
 _SUBTITLE_HEADER = (
@@ -148,6 +148,6 @@ def _holds(muxer: str, stream: Stream) -> bool:
         with av.open(io.BytesIO(), "w", format=muxer) as trial:
             trial.add_stream_from_template(stream, opaque=True)
             trial.start_encoding()
-    except (ValueError, av.FFmpegError):
+    except ValueError, av.FFmpegError:
         return False
     return True

@@ -48,7 +48,7 @@ class Packet:
         try:
             self._document = minidom.parseString(packet.strip(b"\0 \r\n\t"))
             self._root = self._document.getElementsByTagNameNS(NAMESPACES["rdf"], "RDF")[0]
-        except (ExpatError, IndexError, LookupError, ValueError):
+        except ExpatError, IndexError, LookupError, ValueError:
             self._document = minidom.parseString(_EMPTY)
             self._root = self._document.getElementsByTagName("rdf:RDF")[0]
             if packet.strip(b"\0"):
@@ -77,7 +77,7 @@ class Packet:
             if array == "Alt":
                 item.setAttribute("xml:lang", "x-default")
 
-    def absorb(self, other: "Packet") -> None:
+    def absorb(self, other: Packet) -> None:
         for node in other._properties():
             self._take(node)
 

@@ -91,7 +91,7 @@ class Method(ABC):
         """Do once whatever does not depend on the guidance."""
         return partial(self.chroma, lightness)
 
-    def with_weights(self, weights: Path) -> "Method":
+    def with_weights(self, weights: Path) -> Method:
         """The same method with its weights taken from the user's file."""
         raise UsageError(f"the {self.description.name} method takes no weights file")
 

@@ -4,7 +4,6 @@ from contextlib import AbstractContextManager
 from contextvars import ContextVar
 
 from retint.errors import UsageError, install_command
-from retint.parallel import setting
 
 CPU, CUDA = "cpu", "cuda"
 PROVIDERS = {CPU: "CPUExecutionProvider", CUDA: "CUDAExecutionProvider"}
@@ -18,7 +17,7 @@ def device_name(asked: str | None = None) -> str:
     return _DEVICE.get() if asked is None else asked.lower()
 
 
-def on_device(asked: str | None) -> AbstractContextManager[None]:
+def on_device(asked: str | None) -> AbstractContextManager[object]:
     """Run the block's networks there, also on the threads of any `retint.parallel.Pool`."""
     device = device_name(asked)
     if device == CUDA:
@@ -29,4 +28,4 @@ def on_device(asked: str | None) -> AbstractContextManager[None]:
                 "the cuda device needs ONNX Runtime's GPU build; uninstall onnxruntime, then run: "
                 + install_command('"onnxruntime-gpu[cuda,cudnn]"')
             )
-    return setting(_DEVICE, device)
+    return _DEVICE.set(device)

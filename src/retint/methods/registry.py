@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from retint.color.lab import Floats
 from retint.errors import UsageError
@@ -15,7 +15,7 @@ from retint.methods.function import Function
 GROUP = "retint.methods"
 DEFAULT = "builtin"
 
-MethodLike: TypeAlias = str | os.PathLike[str] | Method | Callable[[Floats], Any]
+type MethodLike = str | os.PathLike[str] | Method | Callable[[Floats], Any]
 
 
 class Origin(NamedTuple):

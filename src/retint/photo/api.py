@@ -72,7 +72,7 @@ class Session:
             for chroma, probability in scene.mixture.likeliest(row, column, count)
         ]
 
-    def _result(self, chroma: Floats, settings: Settings) -> "Pixels | Image.Image":
+    def _result(self, chroma: Floats, settings: Settings) -> Pixels | Image.Image:
         pixels = self.canvas.compose(chroma)
         if self._array_type is not None:
             return pixels.astype(self._array_type, copy=False)
@@ -93,14 +93,14 @@ def colorize(
 
 @overload
 def colorize(
-    image: "str | os.PathLike[str] | Image.Image",
+    image: str | os.PathLike[str] | Image.Image,
     *,
     method: MethodLike = ...,
     weights: Weights = ...,
     device: str | None = ...,
     recolor: bool = ...,
     **steering: Unpack[Steering],
-) -> "Image.Image": ...
+) -> Image.Image: ...
 
 
 def colorize(

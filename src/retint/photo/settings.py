@@ -45,9 +45,9 @@ class UntimedSteering(TypedDict, total=False):
 class Steering(UntimedSteering, total=False):
     """The keywords that steer a result. Each may be left out, or be None."""
 
-    strokes: "Picture | None"
+    strokes: Picture | None
     hints: str | Sequence[HintLike] | None
-    reference: "Picture | Sequence[Picture] | None"
+    reference: Picture | Sequence[Picture] | None
     variants: int | None
 
 
@@ -67,7 +67,7 @@ class Settings:
     saturation: float = 1.0
 
     @classmethod
-    def parse(cls, method: MethodLike, **steering: Unpack[Steering]) -> "Settings":
+    def parse(cls, method: MethodLike, **steering: Unpack[Steering]) -> Settings:
         if unknown := sorted(steering.keys() - Steering.__optional_keys__):
             raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
         strokes, palette = steering.get("strokes"), steering.get("palette")

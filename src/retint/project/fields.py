@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Callable, Collection
-from typing import Any, TypeVar
+from typing import Any
 
 from retint.errors import InputError, UsageError
 from retint.guidance.colors import RGB, parse_color
 
-Value = TypeVar("Value")
-Reader = Callable[[Any, str], Value]
+type Reader[Value] = Callable[[Any, str], Value]
 
 
-def record(make: Callable[..., Value], *required: str, **readers: Reader[Any]) -> Reader[Value]:
+def record[Value](
+    make: Callable[..., Value], *required: str, **readers: Reader[Any]
+) -> Reader[Value]:
     """An unknown field is an error, since it may be guidance that would otherwise be ignored."""
 
     def read(given: Any, place: str) -> Value:
@@ -26,7 +27,7 @@ def record(make: Callable[..., Value], *required: str, **readers: Reader[Any]) -
     return read
 
 
-def listed(reader: Reader[Value], most: int) -> Reader[tuple[Value, ...]]:
+def listed[Value](reader: Reader[Value], most: int) -> Reader[tuple[Value, ...]]:
     def read(given: Any, place: str) -> tuple[Value, ...]:
         _expect(isinstance(given, list) and len(given) <= most, place, f"a list of up to {most}")
         return tuple(reader(value, f"{place}[{index}]") for index, value in enumerate(given))

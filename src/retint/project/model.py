@@ -68,7 +68,7 @@ class Edit:
     samples: tuple[Point, ...] = ()
     flat: Options = Options()  # noqa: RUF009 (frozen)
 
-    def at(self, time: float | None) -> "Edit":
+    def at(self, time: float | None) -> Edit:
         """With only the marks of the frame at `time`."""
         return replace(
             self,

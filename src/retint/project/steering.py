@@ -69,17 +69,17 @@ def reference_lab(path: Path) -> Floats:
     return Settings.parse(DEFAULT, reference=path).references[0]
 
 
-def drawing_layer(edit: Edit, drawing: "Drawing") -> Pixels | None:
+def drawing_layer(edit: Edit, drawing: Drawing) -> Pixels | None:
     width = DAB * drawing.size[0] / drawing.preview_size[0]
     dabs = (Stroke((hint.x, hint.y), width, hint.color) for hint in edit.hints)
     return draw_layer([*edit.strokes, *dabs], drawing.size[::-1], drawing.preview_size[::-1])
 
 
-def fill(edit: Edit, drawing: "Drawing") -> "Flats":
+def fill(edit: Edit, drawing: Drawing) -> Flats:
     return drawing.fill(drawing_layer(edit, drawing), **vars(edit.flat))
 
 
-def clip_steering(edit: Edit, shape: Shape, files: Path) -> "FilmSteering":
+def clip_steering(edit: Edit, shape: Shape, files: Path) -> FilmSteering:
     times = dict.fromkeys(stroke.time for stroke in edit.strokes)
     layers = (At(time, photo_layer(edit.at(time), shape)) for time in times)
     return {

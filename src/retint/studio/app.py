@@ -80,7 +80,7 @@ def studio_app(
     return app
 
 
-def _setup_routes(launched: "Future[Launched]") -> APIRouter:
+def _setup_routes(launched: Future[Launched]) -> APIRouter:
     routes = APIRouter()
 
     @routes.get("/setup")

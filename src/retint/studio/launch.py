@@ -43,7 +43,7 @@ def open_page(url: str) -> None:
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
-def serve(app: "FastAPI", listener: socket.socket) -> None:
+def serve(app: FastAPI, listener: socket.socket) -> None:
     """Return after Ctrl+C."""
     config = uvicorn.Config(
         app, log_level="error", proxy_headers=False, ws="none", timeout_graceful_shutdown=1

@@ -132,7 +132,7 @@ class LineArt(Subject):
         )
         return [rgb_to_lab(palette[label]) for label in labels]
 
-    def _fill(self, edit: Edit) -> "Flats":
+    def _fill(self, edit: Edit) -> Flats:
         from retint.lineart.api import Drawing
 
         drawing = self._drawing.get(None, lambda: Drawing(self.pixels))

@@ -25,7 +25,7 @@ class Batch(NamedTuple):
     tokens: Tensor
 
     @classmethod
-    def of(cls, samples: Sample) -> "Batch":
+    def of(cls, samples: Sample) -> Batch:
         gray, chroma, tokens = (
             torch.as_tensor(samples.get(name, ())).float() for name in cls._fields
         )

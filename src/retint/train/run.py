@@ -143,5 +143,5 @@ def _colorizer(recipe: Recipe, folder: Path) -> Colorizer:
         if shipped["head.bias"].shape != colorizer.decoder.head.weight.shape[:1]:
             shipped |= colorizer.decoder.head.state_dict(prefix="head.")
         colorizer.decoder.load_state_dict(shipped)
-    colorizer.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    colorizer.to(memory_format=torch.channels_last)
     return colorizer

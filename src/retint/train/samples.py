@@ -30,7 +30,7 @@ class Geometry:
     chroma: int
 
     @classmethod
-    def builtin(cls, crop: int) -> "Geometry":
+    def builtin(cls, crop: int) -> Geometry:
         patches = crop // PATCH
         return cls(crop, patches * DECODER_PIXELS_PER_PATCH, patches * CELLS_PER_PATCH)
 

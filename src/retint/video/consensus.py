@@ -5,7 +5,6 @@ Flow loses a person who turns or passes behind something. The encoder's features
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +24,6 @@ MOST_VOTERS, ROUNDS = 8, 3
 # A half would restore just what voting takes; carrying color between keys then takes some more.
 RESTORING_POWER = 0.63
 _COLOR_ONLY = np.array([1, 1, 1, 0], np.float32)
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +34,7 @@ class Patches:
     values: Floats
 
     @classmethod
-    def of(cls, features: Floats, belief: Belief) -> "Patches":
+    def of(cls, features: Floats, belief: Belief) -> Patches:
         return cls(
             unit_features(features[..., :LEADING_FEATURES]),
             resize(belief.values, features.shape).reshape(-1, 4),
@@ -78,7 +76,7 @@ def shifted(belief: Belief, shifts: Floats, grid: Shape) -> Belief:
     return Belief(values, belief.variance)
 
 
-def evenly(items: Sequence[Item], count: int) -> Sequence[Item]:
+def evenly[Item](items: Sequence[Item], count: int) -> Sequence[Item]:
     """At most `count` of the items, evenly spaced."""
     return items[:: -(-len(items) // count) or 1]
 

@@ -108,7 +108,7 @@ class Guides:
         lenders = [
             references[index]
             for index in np.argsort(-scores)
-            if self._lends(references[index], shot, scores[index], likeness[:, index].max())
+            if self._lends(references[index], shot, scores[index], float(likeness[:, index].max()))
         ][:MOST_LENDERS]
         anchors += [self._frames[lender] for lender in lenders if lender in self._frames]
         pictures = [lender for lender in lenders if lender not in self._frames]

@@ -93,7 +93,7 @@ class Anchor:
     example: Example
 
     @classmethod
-    def colored(cls, view: View, key: KeyFrame, tint: Floats, trust: Floats | None) -> "Anchor":
+    def colored(cls, view: View, key: KeyFrame, tint: Floats, trust: Floats | None) -> Anchor:
         """`trust` is 1 where `tint` is the person's choice and 0 elsewhere; None is all 1."""
         trust = np.ones_like(key.luma) if trust is None else trust
         whole = Example.of(key.scene, np.ascontiguousarray(view.lab(key.luma, tint)[..., 1:]))
@@ -109,7 +109,7 @@ class Anchor:
     @classmethod
     def marked(
         cls, view: View, key: KeyFrame, guidance: Guidance, under: Floats | None, *, whole: bool
-    ) -> "Anchor":
+    ) -> Anchor:
         """What marks change is decided, over a hand-colored frame if one lies `under` them."""
         tint, plain = key.tint(guidance), key.tint(replace(guidance, marks=NO_MARKS))
         trust = (np.linalg.norm(tint - plain, axis=-1) - UNMOVED) / (DECIDED - UNMOVED)

@@ -30,10 +30,10 @@ class Memory:
         }
 
     @classmethod
-    def of(cls, arrays: Mapping[str, Floats]) -> "Memory":
+    def of(cls, arrays: Mapping[str, Floats]) -> Memory:
         return cls(
             arrays["look"],
             arrays["values"],
             Belief(arrays["chosen"], arrays["variance"]) if "chosen" in arrays else None,
-            list(map(Patches, arrays["features"], arrays["colors"])),
+            list(map(Patches, arrays["features"], arrays["colors"], strict=True)),
         )

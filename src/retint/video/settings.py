@@ -71,7 +71,7 @@ class FilmSettings:
     codec: Codec | None = None
 
     @classmethod
-    def parse(cls, method: MethodLike, **steering: Unpack[FilmSteering]) -> "FilmSettings":
+    def parse(cls, method: MethodLike, **steering: Unpack[FilmSteering]) -> FilmSettings:
         rest: dict[str, Any] = dict(steering)
         start, end, per_frame, codec = (
             rest.pop(name, None) for name in ("start", "end", "per_frame", "codec")

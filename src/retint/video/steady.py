@@ -36,7 +36,7 @@ class Belief:
     variance: Floats
 
     @classmethod
-    def of(cls, tint: Floats, look: Floats, variance: Floats | float) -> "Belief":
+    def of(cls, tint: Floats, look: Floats, variance: Floats | float) -> Belief:
         blue, red = cv2.split(tint)
         values = cv2.merge([blue, red, blue * blue + red * red, look])
         return cls(np.asarray(values), np.full(look.shape, variance, np.float32))
@@ -48,7 +48,7 @@ class Belief:
         gain = (dulling / HARMLESS_DULLING).clip(1, MOST_RESTORED)
         return np.asarray(cv2.merge([blue * gain, red * gain]))
 
-    def moved(self, step: Step, look: Floats) -> "Belief":
+    def moved(self, step: Step, look: Floats) -> Belief:
         """This belief in the neighboring frame, which has that look."""
         places = step.places(look.shape)
         values, variance = fetch(self.values, places), fetch(self.variance, places)

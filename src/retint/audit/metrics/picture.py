@@ -26,7 +26,7 @@ class Picture:
     chroma_bins: Floats
 
     @classmethod
-    def of(cls, rgb: Pixels) -> "Picture":
+    def of(cls, rgb: Pixels) -> Picture:
         lab, values = rgb_to_lab(rgb), rgb.astype(np.float32)
         return cls(rgb, lab, values, ssim_window(values), _chroma_bins(lab))
 

@@ -86,4 +86,4 @@ def as_markdown(table: pd.DataFrame) -> list[str]:
     cells = [[cell.replace("|", "\\|") for cell in row] for row in [list(table), *table.to_numpy()]]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
-    return ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in cells]
+    return ["| " + " | ".join(map(str.ljust, row, widths, strict=True)) + " |" for row in cells]

@@ -33,7 +33,7 @@ class Failure(NamedTuple):
     cause: str
 
     @classmethod
-    def of(cls, picture: str, step: str, error: Exception) -> "Failure":
+    def of(cls, picture: str, step: str, error: Exception) -> Failure:
         if isinstance(error, RetintError | OSError | MemoryError):
             return cls(picture, step, describe(error))
         return cls(picture, step, " ".join(f"{type(error).__name__}: {error}".split()))
@@ -49,7 +49,7 @@ class Sheet:
     failures: list[Failure] = field(default_factory=list)
 
     @classmethod
-    def of_crash(cls, picture: str) -> "Sheet":
+    def of_crash(cls, picture: str) -> Sheet:
         return cls(picture, failures=[Failure(picture, "scoring", CRASHED)])
 
     def attempt(self, step: str, work: Callable[[], Any]) -> Any:

@@ -1,7 +1,8 @@
 """One original, and what is derived from it for all colorizers alike."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 from retint.audit.metrics.picture import Picture
 from retint.audit.skin.masks import Mask, found_mask
@@ -11,8 +12,6 @@ from retint.methods.contract import Method
 from retint.methods.registry import DEFAULT, find_method
 from retint.photo.canvas import Canvas
 
-T = TypeVar("T")
-
 
 class Subject:
     """Everything is computed when first asked for, so a resumed run reads no picture again."""
@@ -21,13 +20,13 @@ class Subject:
         self.name, self.film, self._read = name, film, read
         self._known: dict[object, Any] = {}
 
-    @property
+    @cached_property
     def rgb(self) -> Pixels:
-        return self._once("rgb", self._read)
+        return self._read()
 
-    @property
+    @cached_property
     def truth(self) -> Picture:
-        return self._once("truth", lambda: Picture.of(self.rgb))
+        return Picture.of(self.rgb)
 
     def gray(self, film: Film | None = None) -> Pixels:
         """A copy, because a method may write into it."""
@@ -43,8 +42,7 @@ class Subject:
         scene = self.canvas(find_method(DEFAULT), Film.CIELAB).scene
         return found_mask(scene.skin, self.rgb.shape)
 
-    # Not `cached_property`, which before Python 3.12 holds one lock for all instances.
-    def _once(self, key: object, make: Callable[[], T]) -> T:
+    def _once[T](self, key: object, make: Callable[[], T]) -> T:
         if key not in self._known:
             self._known[key] = make()
         known: T = self._known[key]

@@ -30,7 +30,7 @@ class Layout:
     strata: list[Stratum]
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, metrics: list[str], terms: Sequence[Term]) -> "Layout | None":
+    def of(cls, rows: pd.DataFrame, metrics: list[str], terms: Sequence[Term]) -> Layout | None:
         """Leaves out the metrics that others determine. None if the sample is too small."""
         if rows.empty:
             return None

@@ -53,7 +53,7 @@ def analyze(
     tell(result, output)
 
 
-def tell(result: "Audit", output: Path) -> None:
+def tell(result: Audit, output: Path) -> None:
     """Print the notes, and each method's findings with its skin table in Markdown."""
     from retint.audit.outputs import REPORT
     from retint.audit.report import tables

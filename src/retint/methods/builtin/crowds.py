@@ -20,8 +20,8 @@ def is_crowd(pixels: int, skin: Floats, people: Floats) -> bool:
     """Whether people fill some of a large picture, and all their skin is in small pieces."""
     if pixels < LEAST_PIXELS or 1 - people[..., OTHER].mean() < LEAST_PEOPLED:
         return False
-    _, pieces = cv2.connectedComponents((skin > SKIN_SEEN).astype(np.uint8))
-    sizes = np.bincount(pieces.ravel())[1:]
+    _, _, pieces, _ = cv2.connectedComponentsWithStats((skin > SKIN_SEEN).astype(np.uint8))
+    sizes = pieces[1:, cv2.CC_STAT_AREA]
     return bool(len(sizes) >= FEWEST_PIECES and sizes.max() <= LARGEST_PIECE_CELLS)
 
 

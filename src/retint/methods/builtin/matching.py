@@ -56,7 +56,7 @@ class Example:
     body: Floats
 
     @classmethod
-    def of(cls, scene: Scene, chroma: Floats) -> "Example":
+    def of(cls, scene: Scene, chroma: Floats) -> Example:
         """From the scene of a picture's lightness, and its chroma (H, W, 2) at any size."""
         lightness = resize(scene.lightness, scene.mean.shape)[..., None]
         looks = np.dstack([lightness / LIGHTNESS_SPREAD, scene.mean / CHROMA_SPREAD])
@@ -67,7 +67,7 @@ class Example:
             scene.people[..., BODY].reshape(-1, 1),
         )
 
-    def __getitem__(self, chosen: NDArray[np.bool_]) -> "Example":
+    def __getitem__(self, chosen: NDArray[np.bool_]) -> Example:
         return Example(
             *(part[chosen] for part in (self.features, self.looks, self.chroma, self.body))
         )

@@ -68,7 +68,7 @@ class Builtin(Method):
             lambda: Example.of(self.scene(reference[..., 0]), reference[..., 1:]),
         )
 
-    def prepare(self, lightness: Floats) -> "ScenePainter":
+    def prepare(self, lightness: Floats) -> ScenePainter:
         look = self.observer.look(lightness)
         if is_crowd(lightness.size, look.skin, look.people):
             look = self.observer.look_closer(lightness, look)

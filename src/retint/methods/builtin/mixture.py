@@ -21,7 +21,7 @@ class Mixture:
     deviations: Floats
 
     @classmethod
-    def of(cls, output: Floats) -> "Mixture":
+    def of(cls, output: Floats) -> Mixture:
         log_weights, a, b, deviations = np.split(output, 4, axis=-1)
         return cls(np.exp(log_weights), np.stack([a, b], axis=-1), deviations)
 

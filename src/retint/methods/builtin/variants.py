@@ -57,7 +57,7 @@ def _draw_marks(scene: Scene, free: Floats, rng: np.random.Generator) -> Marks:
         taken = (thing[marks.cells(thing.shape)] > 0.5).any()
         # A wall or a sky in a new color looks like a stain, not like a choice.
         if odds.sum() > CHANGE_ODDS and not taken and thing[0].mean() < BACKGROUND_SHARE:
-            marks += Marks.at(place, [50, *rng.choice(CHROMAS, p=odds / odds.sum())])
+            marks += Marks.at(place, [50, *CHROMAS[rng.choice(len(odds), p=odds / odds.sum())]])
     return marks
 
 

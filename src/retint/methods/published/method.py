@@ -55,7 +55,7 @@ class Published(Method):
     def as_published(self, gray: Pixels) -> Pixels:
         return self.way(gray, self.converted().run)
 
-    def with_weights(self, weights: Path) -> "Published":
+    def with_weights(self, weights: Path) -> Published:
         try:
             status = weights.stat()
             return _with_weights(self, weights.resolve(), (status.st_mtime_ns, status.st_size))

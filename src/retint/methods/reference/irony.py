@@ -111,7 +111,7 @@ def _vote(votes: Floats, chroma: Floats) -> tuple[Floats, Floats]:
     )
     winner = tallies.argmax(axis=2)[..., None]
     won, a, b = (np.take_along_axis(plane, winner, axis=2) for plane in (tallies, a, b))
-    return np.asarray(np.dstack([a, b]) / won), won[..., 0] / tallies.sum(axis=2)
+    return np.asarray(np.dstack([a, b]) / won), np.asarray(won[..., 0] / tallies.sum(axis=2))
 
 
 METHOD = Classical(

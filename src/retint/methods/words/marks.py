@@ -108,7 +108,7 @@ def _chroma(wish: Wish, lightness: float) -> Floats:
     color = linearize(np.divide(wish.color, 255))
     own = float(color @ XYZ_FROM_RGB[1])
     wanted = lightness_to_luminance(np.clip([lightness], *LIGHTNESS_RANGE))
-    brightest = color / max(color.max(), 1e-6) if own else np.ones(3)
+    brightest = color / color.max(initial=1e-6) if own else np.ones(3)
     most = float(brightest @ XYZ_FROM_RGB[1])
     if wanted > most:
         shade = brightest + (1 - brightest) * (wanted - most) / (1 - most)

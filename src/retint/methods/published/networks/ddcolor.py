@@ -88,7 +88,7 @@ class _Decoder(nn.Module):
     def __init__(self, widths: list[int]) -> None:
         super().__init__()
         inputs = widths[-1], *LEVEL_WIDTHS[:-1]
-        self.layers = nn.ModuleList(map(wide_up, inputs, widths[-2::-1], LEVEL_WIDTHS))
+        self.layers = nn.ModuleList(map(wide_up, inputs, widths[-2::-1], LEVEL_WIDTHS, strict=True))
         self.last_shuf = Shuffle(WIDTH, WIDTH, scale=4)
         self.color_decoder = _ColorDecoder()
 

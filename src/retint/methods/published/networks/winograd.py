@@ -96,7 +96,7 @@ class Winograd(nn.Module):
             taps = layer.weight.permute(2, 3, 1, 0).reshape(9, -1)
             self._kernel = (KERNEL @ taps).view(36, layer.in_channels, -1)
         size = height, width, layer.in_channels, layer.out_channels
-        result: Tensor = _Tiled.apply(features.permute(0, 2, 3, 1), self._kernel, size)  # type: ignore[no-untyped-call]
+        result: Tensor = _Tiled.apply(features.permute(0, 2, 3, 1), self._kernel, size)
         return (result if layer.bias is None else result + layer.bias).permute(0, 3, 1, 2)
 
 
