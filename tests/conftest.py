@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from retint.cli.main import main
+from retint.methods.words import detectors
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
@@ -26,6 +28,19 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the shared data is not here")
     return SHARED
+
+
+@pytest.fixture
+def detector_of_vehicles(monkeypatch, tmp_path):
+    """Stands in for the default detector's configuration, so that prompts parse offline."""
+    config = tmp_path / "config.json"
+    labels = {"1": "car", "2": "boat"}
+    kind = {"architectures": ["DetrForObjectDetection"], "model_type": "detr"}
+    config.write_text(json.dumps(kind | {"id2label": labels}))
+    monkeypatch.setattr(detectors, "model_file", lambda detector, name: config)
+    detectors.open_detector.cache_clear()
+    yield
+    detectors.open_detector.cache_clear()
 
 
 @dataclass

@@ -122,6 +122,7 @@ def test_result_names_are_distinct_and_stay_in_their_folder():
     assert len(results[5].encode()) < 255
 
 
+@pytest.mark.usefixtures("detector_of_vehicles")
 def test_words_make_the_settings_that_the_command_makes(tmp_path):
     ours = photo_settings(Edit(prompt=" a red car ", seed=4, overall=True), (9, 9), tmp_path)
     assert ours.digest == Settings.parse("builtin", prompt="a red car", seed=4).digest

@@ -110,6 +110,7 @@ class Wishful(Plain):
         return super().chroma(lightness, guidance) * bool(guidance.prompt)
 
 
+@pytest.mark.usefixtures("detector_of_vehicles")
 def test_a_prompt_applies_where_its_things_are_and_says_what_was_never_found(tmp_path):
     frames = [texture((72, 96), 80)] * 3 + [texture((72, 96), 170, seed=1)] * 3
     source = write(tmp_path / "a.mkv", frames)

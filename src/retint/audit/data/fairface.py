@@ -19,7 +19,8 @@ from retint.audit.data.labels import groups_of
 from retint.audit.names import FILE
 from retint.audit.scores import open_parquet
 from retint.color.pixels import Pixels
-from retint.errors import InputError, needs_extra
+from retint.errors import InputError
+from retint.hub import hub_client
 from retint.media.memory import load
 
 NAME, STUDY_PER_GROUP = "fairface", 22
@@ -37,12 +38,10 @@ CLASSES = {
 
 def download() -> Path:
     """Fetch the wide crops into the hub's cache, or find them there."""
-    with needs_extra("audit"):
-        import huggingface_hub
-
+    hub = hub_client("audit")
     try:
         return Path(
-            huggingface_hub.snapshot_download(
+            hub.snapshot_download(
                 REPOSITORY, repo_type="dataset", revision=REVISION, allow_patterns=f"{WIDE_CROPS}/*"
             )
         )

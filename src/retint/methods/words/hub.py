@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from retint.errors import UsageError, needs_extra
+from retint.errors import UsageError
+from retint.hub import hub_client
 from retint.methods.cache import announce
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
@@ -14,8 +15,7 @@ def model_file(detector: str, name: str) -> Path:
         if not (path := Path(detector, name)).is_file():
             raise UsageError(f"{detector} is not a detector's folder: it has no {name}")
         return path
-    with needs_extra("words"):
-        import huggingface_hub as hub
+    hub = hub_client("words")
     try:
         if isinstance(cached := hub.try_to_load_from_cache(detector, name), str):
             return Path(cached)
