@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import save
 
 from retint.media.files import atomic
 from retint.methods.builtin.encoder import FEATURES
@@ -20,8 +20,9 @@ def export(colorizer: Colorizer, geometry: Geometry, folder: Path) -> None:
             export_onnx(colorizer, example, {}, ["chroma"], path)
         return
     with atomic(folder / "decoder.safetensors") as path:
-        save_file(
-            {k: v.half().contiguous() for k, v in colorizer.decoder.state_dict().items()}, path
+        # Not `save_file`, which makes the file unreadable to everyone else.
+        path.write_bytes(
+            save({k: v.half().contiguous() for k, v in colorizer.decoder.state_dict().items()})
         )
     example = {"gray": torch.zeros(1, 1, 32, 40), "tokens": torch.zeros(1, 1 + 4 * 5, FEATURES)}
     with atomic(folder / "decoder.onnx") as path:
