@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from pictures import gray, gray_of, lab, photo
 from skimage import color
+from threadpoolctl import threadpool_limits
 
 import retint
 from retint.color.difference import psnr
@@ -85,6 +86,14 @@ def test_a_palettes_variants_are_repeatable_and_differ(session):
     first, second = (session.colorize(palette="#a33,navy,gold", variants=4) for _ in range(2))
     assert np.array_equal(first, second)
     assert len({variant.tobytes() for variant in first}) > 1
+
+
+def test_the_callers_count_of_blas_threads_changes_no_bit(reference):
+    results = []
+    for threads in (1, 2):
+        with threadpool_limits(threads, "blas"):
+            results.append(retint.colorize(gray(side=512), reference=reference))
+    assert np.array_equal(*results)
 
 
 def test_a_reference_is_encoded_once(monkeypatch, reference):

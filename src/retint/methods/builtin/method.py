@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from retint.blas import one_blas_thread
 from retint.color.lab import Floats
 from retint.color.pixels import resize
 from retint.guidance.marks import NO_MARKS, Marks
@@ -94,6 +95,7 @@ class ScenePainter:
     _inferred: Shelf[Marks] = field(default_factory=lambda: Shelf(KEPT_RESULTS), init=False)
     _maps: Shelf[Floats] = field(default_factory=lambda: Shelf(KEPT_RESULTS), init=False)
 
+    @one_blas_thread()
     def __call__(self, guidance: Guidance) -> Floats:
         """Paint the references' marks, then the prompt's, then the person's own over both."""
         chroma, matched = self._automatic(guidance), self.reference_marks(guidance)
